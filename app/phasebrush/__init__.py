@@ -1,0 +1,26 @@
+"""Segment micrographs from a few brush strokes, measure the phases and grade corrosion."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that `--help` and the window do not wait for numba and scikit-learn.
+_HOMES = {
+    "BayesClassifier": "segment.bayes",
+    "InputError": "errors",
+    "LiveSegmenter": "segment.api",
+    "Micrograph": "micrograph",
+    "OPFClassifier": "segment.opf",
+    "gabor19": "features.gabor",
+    "read_image": "files.images",
+    "train": "segment.api",
+    "train_grader": "grade.grader",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)

@@ -1,0 +1,5 @@
+import sys
+
+from phasebrush.cli.main import main
+
+sys.exit(main())

@@ -1,0 +1,61 @@
+"""Choose a subcommand, run it, and turn a user's mistake into one sentence."""
+
+import argparse
+import io
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from phasebrush import __version__
+from phasebrush.errors import InputError
+
+# Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
+COMMANDS = {
+    "demo": "open the synthetic sample; with no display, write its exports",
+    "segment": "segment one image from a picture of strokes",
+    "batch": "segment and measure many images with a model or a project",
+    "evaluate": "run the published protocol on an image and its truth",
+    "grade": "grade whole images: train, predict or compare",
+}
+
+
+def main(words: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if words is None else words)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a redirected Windows console cannot otherwise print γ
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    if words and words[0] in COMMANDS:
+        name = words.pop(0)
+        parser = argparse.ArgumentParser(f"phasebrush {name}", description=COMMANDS[name])
+    else:
+        name, parser = "window", _main_parser()
+    command = import_module(f"phasebrush.cli.{name}")
+    command.add_arguments(parser)
+    try:
+        return int(command.run(parser.parse_args(words)))
+    except InputError as error:
+        return _fail(str(error))
+    except OSError as error:
+        return _fail(f"Cannot use {error.filename}: {error.strerror}." if error.filename else f"{error}.")
+    except MemoryError:
+        return _fail("There is not enough free memory for this.")
+    except KeyboardInterrupt:
+        _fail("Stopped.")
+        return 130
+
+
+def _main_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        "phasebrush",
+        usage="%(prog)s [IMAGE... | PROJECT]\n       %(prog)s COMMAND [--help] ...",
+        description="Measure phases on micrographs from a few brush strokes. With no command, opens the window.",
+        epilog="commands:\n" + "\n".join(f"  {name:10}{purpose}" for name, purpose in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"phasebrush {__version__}")
+    return parser
+
+
+def _fail(message: str) -> int:
+    print(f"phasebrush: {message}", file=sys.stderr)
+    return 1

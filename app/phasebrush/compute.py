@@ -1,0 +1,62 @@
+"""Compiled kernels, the one thread pool that runs them, and the handle that cancels long work."""
+
+import os
+import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor, wait
+from dataclasses import dataclass
+from typing import Any, TypeVar, cast
+
+from phasebrush.errors import Cancelled
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+_POOL_NAME = "phasebrush-pool"
+_pool = ThreadPoolExecutor(CORES, _POOL_NAME)
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """How long work learns that it should stop, and tells how far it is (steps done, steps in all)."""
+
+    cancelled: Callable[[], bool] = lambda: False
+    progress: Callable[[int, int], None] = lambda done, total: None
+
+    def check(self) -> None:
+        if self.cancelled():
+            raise Cancelled
+
+
+UNWATCHED = Job()
+
+
+def kernel(**options: Any) -> Callable[[Function], Function]:
+    """Compile with numba, releasing the GIL. A kernel may call only kernels of its own file, or its cache goes stale.
+
+    Never pass `parallel=True`: numba's portable threading layer aborts when two threads enter it.
+    """
+    from numba import njit
+
+    def compiled(function: Function) -> Function:
+        settings = {"nogil": True, "error_model": "numpy", **options}
+        try:
+            return cast(Function, njit(cache=True, **settings)(function))
+        except RuntimeError:  # neither the install nor the home folder is writable
+            return cast(Function, njit(**settings)(function))
+
+    return compiled
+
+
+def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
+    """`work` on each item, on every core, started and returned in order. Nested calls run in place."""
+    items = list(items)
+    if len(items) < 2 or threading.current_thread().name.startswith(_POOL_NAME):
+        return [work(item) for item in items]
+    futures = [_pool.submit(work, item) for item in items]
+    try:
+        return [future.result() for future in futures]
+    finally:
+        wait([future for future in futures if not future.cancel()])

@@ -1,0 +1,1 @@
+"""Per-pixel features: the published Gabor set and the multiscale context set."""

@@ -1,0 +1,1 @@
+"""Images, calibration, project and model files, exports and the report."""

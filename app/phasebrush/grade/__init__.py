@@ -1,0 +1,1 @@
+"""Whole-image descriptors and classifiers."""

@@ -1,0 +1,1 @@
+"""Fractions, islands and statistics, as pure functions."""

@@ -1,0 +1,1 @@
+"""Classifiers and the tiled pipeline from strokes to labels."""

@@ -1,0 +1,1 @@
+"""The open project, undo and the background worker, free of Qt."""
