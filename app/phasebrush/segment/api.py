@@ -1,0 +1,68 @@
+"""The public calls: thin fronts on the engine that the window and the command line run."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from phasebrush.arrays import Labels, Shape
+from phasebrush.errors import InputError
+from phasebrush.marks import Marks
+from phasebrush.micrograph import Micrograph, as_micrograph
+from phasebrush.segment.engine import Engine
+from phasebrush.segment.method import FieldInput, Method
+from phasebrush.segment.model import Model
+
+Image = Micrograph | ArrayLike
+
+
+class LiveSegmenter:
+    """One image under the brush. Features and training rows are kept from one `update` to the next."""
+
+    def __init__(
+        self, pixels: Image, features: str = "context", classifier: str = "bayes", mode_filter: bool = True
+    ) -> None:
+        self.method = Method(features, classifier, mode_filter)
+        self.model: Model | None = None
+        given = as_micrograph(pixels)
+        # Features are computed on demand, so the caller's later changes to the arrays must not reach them.
+        self._micrograph = Micrograph(given.pixels.copy(), given.excluded.copy(), given.pixel_size_um)
+        self._engine = Engine()
+
+    def update(self, strokes: ArrayLike) -> Labels:
+        """All strokes so far in, the finished result out."""
+        field = _field(0, self._micrograph, strokes)
+        self.model = self._engine.train([field], self.method)
+        return self._engine.segment(self.model, field).labels
+
+
+def train(
+    images: Sequence[Image],
+    strokes: Sequence[ArrayLike],
+    features: str = "context",
+    classifier: str = "bayes",
+    mode_filter: bool = True,
+) -> Model:
+    """One model from the strokes on several fields."""
+    if len(images) != len(strokes):
+        raise InputError(f"There are {len(images)} images but {len(strokes)} arrays of strokes.")
+    fields = [_field(key, as_micrograph(image), strokes[key]) for key, image in enumerate(images)]
+    return Engine().train(fields, Method(features, classifier, mode_filter))
+
+
+def segment_unbrushed(model: Model, image: Image) -> Labels:
+    return Engine().segment(model, _field(0, as_micrograph(image), None)).labels
+
+
+def _field(key: int, micrograph: Micrograph, strokes: ArrayLike | None) -> FieldInput:
+    marks = Marks.empty(micrograph.shape) if strokes is None else _marks(strokes, micrograph.shape)
+    return FieldInput(key, lambda: micrograph, marks, micrograph.pixel_size_um)
+
+
+def _marks(strokes: ArrayLike, shape: Shape) -> Marks:
+    given = np.asarray(strokes)
+    if given.shape != shape:
+        raise InputError(f"The strokes have the shape {given.shape}, but the image has {shape}.")
+    if given.dtype != np.uint8 and not np.isin(given, np.arange(256)).all():
+        raise InputError("Strokes must be whole numbers from 0 (unmarked) to 255.")
+    return Marks.from_dense(given.astype(np.uint8, copy=False))
