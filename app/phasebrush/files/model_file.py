@@ -1,0 +1,21 @@
+"""A model in a file of its own, to segment other specimens with."""
+
+from contextlib import closing
+from pathlib import Path
+
+from phasebrush.files.archive import Archive, opening, write_archive
+from phasebrush.files.atomic import atomic_write
+from phasebrush.files.codec import Encoder, decode
+from phasebrush.project.model_bundle import ModelBundle
+
+MODEL_SUFFIX = ".pbmodel"
+
+
+def save_model(path: Path, bundle: ModelBundle) -> None:
+    with atomic_write(path) as file:
+        write_archive(file, "model", Encoder().encode(bundle), {})
+
+
+def load_model(path: Path) -> ModelBundle:
+    with opening(path), closing(Archive(Path(path), "model")) as archive:
+        return decode(archive.manifest(), ModelBundle, archive.blob)[0]

@@ -1,0 +1,149 @@
+"""A project in one file, which holds all that is needed to open it on another computer."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from phasebrush.compute import UNWATCHED, Job
+from phasebrush.errors import InputError
+from phasebrush.files.archive import Archive, opening, read_seal, write_archive
+from phasebrush.files.atomic import atomic_write
+from phasebrush.files.codec import Encoded, Encoder, decode
+from phasebrush.project.packed import Blob
+from phasebrush.project.project import Project
+
+PROJECT_SUFFIX = ".pbproj"
+_LOCK_SECONDS = 10
+
+
+class SaveElsewhere(InputError):
+    """The file must stay as it is, and the project can be saved under another name."""
+
+
+class ProjectFile:
+    """The file of an open project. Pictures and labels are read from it when they are needed. One thread at a time."""
+
+    def __init__(self) -> None:
+        self.archive: Archive | None = None  # None until the first `open` or `save`
+        self._encoder = Encoder()
+        self._pictures: frozenset[str] = frozenset()
+        self._damaged = False
+
+    def open(self, path: Path) -> Project:
+        with opening(path):
+            archive = Archive(path.absolute(), "project")
+            try:
+                project, self._pictures = decode(archive.manifest(), Project, archive.blob)
+                project.checked()
+            except BaseException:
+                archive.close()
+                raise
+        self.archive = archive
+        return project
+
+    def verify(self, project: Project, job: Job = UNWATCHED) -> None:
+        """Read what `open` left on disk. After a failure this file is never written to."""
+        damaged: list[str] = []
+        for field in project.fields:
+            job.check()
+            stored = [field.picture.packed, field.picture.preview]
+            if field.id in project.results:
+                stored.append(project.results[field.id].labels)
+            try:
+                for packed in stored:
+                    packed.blob.read()
+            except InputError:
+                damaged.append(field.name)
+        if damaged and self.archive:
+            self._damaged = True
+            names = ", ".join(damaged[:5]) + (f" and {len(damaged) - 5} more" if len(damaged) > 5 else "")
+            raise InputError(
+                f"{self.archive.path.name} is damaged in {names}: open a backup, "
+                "or remove what is damaged and save the rest under another name."
+            )
+
+    def save(self, project: Project, path: Path, rescue: Callable[[Blob], None], *, anew: bool = False) -> None:
+        """Add what has changed to the file, or write it `anew`, replacing whatever is at `path`.
+
+        `rescue` is given each blob that leaves the file while still in use, such as by an undo step.
+        """
+        path = path.absolute()
+        content = self._encoder.encode(project)
+        with _locked(path):
+            archive = self.archive
+            if archive is None:
+                with atomic_write(path) as file:
+                    write_archive(file, "project", content, {})
+                self.archive = Archive(path, "project")
+            elif anew or path != archive.path:
+                archive.rewrite(path, content, rescue)
+            else:
+                self._update(archive, content, rescue)
+        self._pictures, self._damaged = content.pictures, False
+
+    def close(self) -> None:
+        if self.archive:
+            self.archive.close()
+
+    def _update(self, archive: Archive, content: Encoded, rescue: Callable[[Blob], None]) -> None:
+        path = archive.path
+        if self._damaged:
+            raise SaveElsewhere(f"{path.name} is damaged and is left as it is, so save under another name.")
+        if _changed(archive):
+            raise SaveElsewhere(
+                f"{path.name} has been changed by another window or program, so save under another name to keep both."
+            )
+        if not archive.is_at(path):
+            archive.rewrite(path, content, rescue)
+            return
+        if self._pictures - content.pictures or archive.wasteful(content):  # a removed image must not travel on
+            with suppress(InputError):  # no room for a second copy, or Windows will not replace a file in use
+                archive.rewrite(path, content, rescue)
+                return
+        archive.append(content)
+
+
+def load_project(path: Path) -> Project:
+    """A project that has been checked throughout. Its file stays open for as long as its pictures are in use."""
+    file = ProjectFile()
+    project = file.open(Path(path))
+    file.verify(project)
+    return project
+
+
+def save_project(path: Path, project: Project) -> None:
+    with atomic_write(path) as file:
+        write_archive(file, "project", Encoder().encode(project), {})
+
+
+def is_project(path: Path) -> bool:
+    """By its name or, whatever its name, by its first record."""
+    with suppress(OSError, InputError), Path(path).open("rb") as file:
+        return read_seal(file).kind == "project"
+    return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def _changed(archive: Archive) -> bool:
+    try:
+        with archive.path.open("rb") as file:
+            return read_seal(file) != archive.seal
+    except FileNotFoundError:
+        return False
+    except InputError:
+        return True
+
+
+@contextmanager
+def _locked(path: Path) -> Iterator[None]:
+    """Keep other windows from saving between the look at the file and the write."""
+    from filelock import FileLock, Timeout
+
+    try:
+        target = path.resolve()
+        target.parent.stat()  # the lock would make a missing folder, such as that of a drive that has been removed
+        with FileLock(target.with_name(f".{target.name[:60]}.lock"), timeout=_LOCK_SECONDS):
+            yield
+    except Timeout as error:
+        raise InputError(f"Another window is still saving {path.name}, so try again in a moment.") from error
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error

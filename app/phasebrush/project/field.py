@@ -1,0 +1,92 @@
+"""One micrograph in a project, with everything that the user has done to it."""
+
+from __future__ import annotations
+
+import math
+import uuid
+from dataclasses import dataclass
+from functools import cached_property
+
+from phasebrush.errors import InputError
+from phasebrush.marks import Marks
+from phasebrush.measure.results import PointCount
+from phasebrush.measure.rules import Position
+from phasebrush.micrograph import Micrograph, as_micrograph
+from phasebrush.project.keys import key_of
+from phasebrush.project.picture import Picture
+from phasebrush.segment.method import FieldInput
+
+
+@dataclass(frozen=True)
+class Field:
+    id: str
+    name: str
+    picture: Picture
+    strokes: Marks
+    exclusions: Marks  # 1 where the user has excluded
+    data_bar: Marks  # 1 where the image's reader found no specimen
+    data_bar_excluded: bool = True
+    pixel_size_um: float | None = None
+    scale_source: str = ""
+    zone: str = ""
+    reviewed: bool = False
+    rejected: tuple[Position, ...] = ()  # a point in each false island, so that the edit survives retraining
+    point_count: PointCount | None = None
+
+    def __post_init__(self) -> None:
+        rows, columns = self.shape
+        if not self.name.strip():
+            raise InputError("A field needs a name.")
+        for marks in (self.strokes, self.exclusions, self.data_bar):
+            if marks.shape != self.shape:
+                found = f"{marks.shape[1]} × {marks.shape[0]}"
+                raise InputError(f"Marks of {found} pixels do not fit {self.name}, which has {columns} × {rows}.")
+        if self.pixel_size_um is not None and not 0 < self.pixel_size_um < math.inf:
+            raise InputError("A pixel size must be above zero.")
+        points = self.rejected + (self.point_count.points if self.point_count else ())
+        if not all(0 <= row < rows and 0 <= column < columns for row, column in points):
+            raise InputError(f"A marked point lies outside {self.name}.")
+
+    @classmethod
+    def from_micrograph(cls, name: str, micrograph: Micrograph, strokes: Marks | None = None) -> Field:
+        """Compresses the pixels, so keep it off the window's thread."""
+        nothing = Marks.empty(micrograph.shape)
+        return cls(
+            id=uuid.uuid4().hex[:16],
+            name=name,
+            picture=Picture.of(micrograph.pixels),
+            strokes=nothing if strokes is None else strokes,
+            exclusions=nothing,
+            data_bar=Marks.from_dense(micrograph.excluded),
+            pixel_size_um=micrograph.pixel_size_um,
+            scale_source=micrograph.scale_source,
+        )
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.picture.shape
+
+    @cached_property
+    def excluded(self) -> Marks:
+        """Everything that is not measured."""
+        return self.exclusions.covered_by(self.data_bar) if self.data_bar_excluded else self.exclusions
+
+    @cached_property
+    def image_key(self) -> str:
+        """Equal for equal pixels, exclusion and scale."""
+        size = None if self.pixel_size_um is None else float(self.pixel_size_um)
+        return key_of(self.picture.digest, self.excluded.digest, size)
+
+    @cached_property
+    def key(self) -> str:
+        """Equal for equal input to the engine."""
+        return key_of(self.image_key, self.strokes.digest)
+
+    def micrograph(self) -> Micrograph:
+        image = as_micrograph(self.picture.pixels())  # pixels that are not numbers stay excluded, whatever is chosen
+        if self.excluded:
+            image.excluded[self.excluded.dense() > 0] = True
+        return Micrograph(image.pixels, image.excluded, self.pixel_size_um, self.scale_source)
+
+    def input(self) -> FieldInput:
+        return FieldInput(self.image_key, self.micrograph, self.strokes, self.pixel_size_um)
