@@ -35,7 +35,7 @@ class IslandResult:
 
 
 @dataclass(frozen=True, slots=True)
-class FieldResult:
+class Measurement:
     rules: Rules
     pixel_size_um: float | None
     measured_pixels: int
