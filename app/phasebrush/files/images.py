@@ -1,0 +1,55 @@
+"""Read micrographs from image files, with their scale and without their data bar."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from phasebrush.errors import InputError
+from phasebrush.micrograph import Micrograph
+
+IMAGE_SUFFIXES = (".tif", ".tiff", ".btf", ".tf8", ".png", ".jpg", ".jpeg", ".jpe", ".jfif", ".bmp")
+
+
+def read_image(path: str | os.PathLike[str], page: int = 0) -> Micrograph:
+    """One field of an image file. `page` counts a stack's fields from 0 and skips its thumbnails.
+
+    The pixels are uint8, uint16 or float32, gray or RGB, and upright. Where the file records a scale that
+    cannot be trusted, `pixel_size_um` is None and `scale_source` says why.
+    """
+    # The decoders take a while to import, and the window lists files before it reads any.
+    from phasebrush.files.imaging.assembly import assemble
+    from phasebrush.files.imaging.decoding import decode
+
+    return assemble(decode(Path(path), page), Path(path))
+
+
+def count_pages(path: str | os.PathLike[str]) -> int:
+    """How many fields the file holds: 1, unless it is a TIFF stack."""
+    from phasebrush.files.imaging.decoding import count_fields
+
+    return count_fields(Path(path))
+
+
+def read_pages(path: str | os.PathLike[str]) -> Iterator[Micrograph]:
+    return (read_image(path, page) for page in range(count_pages(path)))
+
+
+def find_images(folder: str | os.PathLike[str], recursive: bool = False) -> list[Path]:
+    """The folder's image files in natural order (2 before 10), without hidden files and folders."""
+    try:
+        with os.scandir(folder) as listing:
+            entries = sorted((entry for entry in listing if not entry.name.startswith(".")), key=_natural_order)
+    except OSError as error:
+        raise InputError(f"Cannot read the folder {os.fspath(folder)}: {error.strerror}.") from error
+    found = [Path(entry) for entry in entries if entry.name.lower().endswith(IMAGE_SUFFIXES) and not entry.is_dir()]
+    if recursive:
+        for entry in entries:
+            if entry.is_dir(follow_symlinks=False):
+                found += find_images(entry, recursive)
+    return found
+
+
+def _natural_order(entry: os.DirEntry[str]) -> tuple[list[str | int], str]:
+    parts = re.split(r"(\d+)", Path(entry.name).stem.casefold())
+    return [int(part) if index % 2 else part for index, part in enumerate(parts)], entry.name

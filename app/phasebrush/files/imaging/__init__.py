@@ -1,0 +1,1 @@
+"""What lies behind `files.images`: decoders, canonical pixels, instrument metadata and data bars."""

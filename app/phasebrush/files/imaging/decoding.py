@@ -1,0 +1,138 @@
+"""Choose a decoder by the file's content, and turn whatever goes wrong into one sentence."""
+
+import logging
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import BytesIO
+from pathlib import Path
+from typing import BinaryIO
+
+import imagecodecs
+import numpy as np
+import simplejpeg
+from PIL import ExifTags, Image
+from PIL.BmpImagePlugin import BmpImageFile
+from PIL.JpegImagePlugin import JpegImageFile
+from PIL.PngImagePlugin import PngImageFile
+
+from phasebrush.arrays import Array
+from phasebrush.errors import InputError
+from phasebrush.files.imaging import tiff
+from phasebrush.files.imaging.raster import Raster, bands
+from phasebrush.micrograph import refuse_oversize
+
+_SIGNATURES = {
+    "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "PNG": (b"\x89PNG",),
+    "JPEG": (b"\xff\xd8\xff",),
+    "BMP": (b"BM",),
+}
+# libjpeg only warns of these, and fills the rest with gray. A few bytes of padding before the end are harmless.
+_JPEG_DAMAGE = re.compile(
+    r"premature end|bad \w+ code|instead of RST|\d{2,} extraneous bytes before marker 0xd\d", re.I
+)
+
+for _library in ("tifffile", "imagecodecs"):  # they log what the user hears as an InputError
+    logging.getLogger(_library).addHandler(logging.NullHandler())
+
+
+def decode(path: Path, page: int = 0) -> Raster:
+    with _opened(path) as (file, kind):
+        count = tiff.count_fields(file) if kind == "TIFF" else 1
+        if not 0 <= page < count:
+            raise InputError(f"It has {count} page{'s' * (count > 1)}, so there is no page {page + 1}.")
+        if kind == "TIFF":
+            return tiff.decode(file, page)
+        return {"PNG": _png, "JPEG": _jpeg, "BMP": _bmp}[kind](file)
+
+
+def count_fields(path: Path) -> int:
+    with _opened(path) as (file, kind):
+        return tiff.count_fields(file) if kind == "TIFF" else 1
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
+    if path.is_dir():
+        raise InputError(f"{path} is a folder, not an image.")
+    try:
+        with path.open("rb") as file:
+            start = file.read(4)
+            file.seek(0)
+            kind = next((kind for kind, signatures in _SIGNATURES.items() if start.startswith(signatures)), None)
+            if kind is None:
+                raise InputError("It is not a TIFF, PNG, JPEG or BMP image." if start else "The file is empty.")
+            yield file, kind
+    except InputError as error:
+        reason = str(error)
+        raise InputError(f"Cannot read {path.name}: {reason[0].lower()}{reason[1:]}") from error
+    except MemoryError as error:
+        raise InputError(f"Cannot read {path.name}: there is not enough memory for its pixels.") from error
+    except Exception as error:  # decoders raise errors of every type on damaged bytes
+        if isinstance(error, OSError) and error.filename:
+            raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+        raise InputError(f"Cannot read {path.name}: the file is damaged or cut short.") from error
+
+
+# Pillow's classes are called directly, because `Image.open` has a size limit of its own, far below ours.
+def _png(file: BinaryIO) -> Raster:
+    header = PngImageFile(file)
+    refuse_oversize(header.height, header.width)
+    orientation = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)  # PNG's own method decodes the pixels
+    if header.mode == "P":
+        header.verify()
+        file.seek(0)
+        return _through_pillow(PngImageFile(file), orientation)
+    file.seek(0)
+    return _from_channels(imagecodecs.png_decode(file.read()), orientation)  # Pillow cuts 16-bit colour to 8 bits
+
+
+def _jpeg(file: BinaryIO) -> Raster:
+    header = JpegImageFile(file)
+    refuse_oversize(header.height, header.width)
+    orientation = header.getexif().get(ExifTags.Base.Orientation, 1)
+    file.seek(0)
+    content = file.read()
+    try:
+        samples = simplejpeg.decode_jpeg(content, "GRAY" if header.mode == "L" else "RGB", strict=True)
+    except ValueError as complaint:
+        if _JPEG_DAMAGE.search(str(complaint)):
+            raise
+        samples = _samples(JpegImageFile(BytesIO(content)), "RGB")  # CMYK, or a camera's harmless quirk
+    return _from_channels(samples, orientation, lossy=True)
+
+
+def _bmp(file: BinaryIO) -> Raster:
+    image = BmpImageFile(file)
+    refuse_oversize(image.height, image.width)
+    return _through_pillow(image, 1)
+
+
+def _through_pillow(image: Image.Image, orientation: int) -> Raster:
+    if image.mode != "P":
+        return _from_channels(_samples(image, "L" if image.mode == "1" else image.mode), orientation)
+    image.apply_transparency()
+    table = np.zeros((256, 4), np.uint8)
+    entries = np.reshape(image.getpalette("RGBA") or (), (-1, 4))
+    table[: len(entries)] = entries
+    indices = _samples(image, "P")
+    image.close()
+    alpha = table[:, 3][indices] if (entries[:, 3] < 255).any() else None
+    return Raster(indices, table[:, :3], alpha, orientation)
+
+
+def _samples(image: Image.Image, mode: str) -> Array:
+    """Band by band, since Pillow would hold two more copies while it hands over the whole."""
+    image.load()
+    samples = np.empty((image.height, image.width, Image.getmodebands(mode)), np.uint8)
+    for rows in bands(image.height, image.width):
+        samples[rows] = np.atleast_3d(np.asarray(image.crop((0, rows.start, image.width, rows.stop)).convert(mode)))
+    return samples[..., 0] if samples.shape[2] == 1 else samples
+
+
+def _from_channels(samples: Array, orientation: int, lossy: bool = False) -> Raster:
+    samples = np.atleast_3d(samples)
+    channels = samples.shape[2]
+    colour = samples[..., :3] if channels > 2 else samples[..., 0]
+    return Raster(colour, None, samples[..., -1] if channels in (2, 4) else None, orientation, lossy)
