@@ -1,0 +1,101 @@
+"""Where a field's islands lie and what became of each, for the canvas and the tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from phasebrush.arrays import Array, Floats, Labels, Mask, Shape, Window
+from phasebrush.measure.rules import Position
+from phasebrush.measure.runs import OWNER, START, STOP, in_rows, paint
+
+COUNTED, DROPPED, REJECTED = 1, 2, 3
+STATUS_NAMES = {COUNTED: "counted", DROPPED: "dropped by rule", REJECTED: "rejected"}
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class IslandMap:
+    """Islands are indexed from 0 in reading order. The tables that users see number them from 1."""
+
+    shape: Shape
+    runs: Array
+    boxes: Array
+    status: Labels
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+    @property
+    def any_dropped(self) -> bool:
+        return bool((self.status != COUNTED).any())
+
+    def counted(self, window: Window | None = None) -> Mask:
+        return self._picture(self.status == COUNTED, window)
+
+    def dropped(self, window: Window | None = None) -> Mask:
+        """The pixels of islands that a rule dropped or the user rejected."""
+        return self._picture(self.status != COUNTED, window)
+
+    def mask(self, indices: Sequence[int] | Array, window: Window | None = None) -> Mask:
+        chosen = np.zeros(len(self), bool)
+        chosen[np.asarray(indices, np.intp)] = True
+        return self._picture(chosen, window)
+
+    def box(self, index: int) -> Window:
+        top, left, bottom, right = self.boxes[index].tolist()
+        return slice(top, bottom), slice(left, right)
+
+    def at(self, position: Position) -> int | None:
+        row, column = position
+        runs = in_rows(self.runs, slice(int(row), int(row) + 1))
+        owners = runs[(runs[:, START] <= column) & (column < runs[:, STOP]), OWNER]
+        return int(owners[0]) if len(owners) else None
+
+    def toggled(self, rejected: Sequence[Position], position: Position) -> tuple[Position, ...]:
+        """The rejected positions after a click, which rejects the island under it or restores it."""
+        index = self.at(position)
+        if index is None:
+            return tuple(rejected)
+        others = tuple(spot for spot in rejected if self.at(spot) != index)
+        return others if len(others) < len(rejected) else (*others, self.heart(index))
+
+    def heart(self, index: int) -> Position:
+        """The island's innermost pixel, which is the likeliest to be in it still after retraining."""
+        rows, columns = window = self.box(index)
+        inside = np.pad(self.mask([index], window), 1).view(np.uint8)
+        depth = cv2.distanceTransform(inside, cv2.DIST_L1, 3, dstType=cv2.CV_8U)
+        row, column = divmod(int(depth.argmax()), depth.shape[1])
+        return rows.start + row - 1, columns.start + column - 1
+
+    def _picture(self, chosen: Mask, window: Window | None) -> Mask:
+        whole = slice(0, self.shape[0]), slice(0, self.shape[1])
+        return paint(self.runs, chosen.view(np.uint8), window or whole).view(bool)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class IslandTable:
+    """One entry per island, dropped ones too. Lengths are in `unit`; x and y run from the image's top left corner."""
+
+    unit: str
+    status: Labels
+    area: Floats
+    diameter: Floats
+    feret_max: Floats
+    feret_min: Floats
+    aspect_ratio: Floats
+    orientation: Floats
+    x: Floats
+    y: Floats
+    cut: Mask
+    weight: Floats  # how many islands this one stands for after edge correction
+
+    def __len__(self) -> int:
+        return len(self.status)
+
+
+def size_histogram(diameters: Floats, weights: Floats, bins: int = 24) -> tuple[Floats, Floats]:
+    """Edge-corrected island numbers, and the edges of their bins, which are equal on a logarithmic axis."""
+    used = diameters[weights > 0]
+    least, greatest = (used.min(), used.max()) if len(used) else (1.0, 1.0)
+    return np.histogram(diameters, np.geomspace(least / 1.05, greatest * 1.05, bins + 1), weights=weights)
