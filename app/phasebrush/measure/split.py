@@ -66,20 +66,16 @@ def _flood(depth: Floats, deepest_first: Array, width: int) -> Array:
     basins = 0
     around = (-width, -1, 1, width, -width - 1, -width + 1, width - 1, width + 1)
     for pixel in deepest_first:
-        own, steepest = 0, -np.inf
+        own, steepest = 0, 0.0
         for step in around:
-            other = basin[pixel + step]
-            if other == 0:
-                continue
-            while parent[other] != other:
-                parent[other] = parent[parent[other]]
-                other = parent[other]
-            if own and own != other:
-                high, low = (own, other) if own < other else (other, own)
+            if basin[pixel + step] and depth[pixel + step] > steepest:
+                own, steepest = basin[pixel + step], depth[pixel + step]
+        for step in around:
+            if basin[pixel + step] and basin[pixel + step] != own:
+                own, other = _root(parent, own), _root(parent, basin[pixel + step])
+                low = max(own, other)  # the younger basin has the lower peak
                 if depth[pixel] > NECK * peak[low] or peak[low] - depth[pixel] <= _ROUGHNESS:
-                    parent[low] = own = other = high
-            if depth[pixel + step] > steepest:
-                own, steepest = other, depth[pixel + step]
+                    own = parent[low] = min(own, other)
         if own == 0:
             basins += 1
             own = parent[basins] = basins
@@ -89,6 +85,14 @@ def _flood(depth: Floats, deepest_first: Array, width: int) -> Array:
         parent[index] = parent[parent[index]]
     for pixel in deepest_first:
         basin[pixel] = parent[basin[pixel]]
+    return basin
+
+
+@kernel(inline="always")
+def _root(parent: Array, basin: int) -> int:
+    while parent[basin] != basin:
+        parent[basin] = parent[parent[basin]]
+        basin = parent[basin]
     return basin
 
 
