@@ -7,11 +7,11 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `--help` and the window do not wait for numba and scikit-learn.
 _HOMES = {
-    "BayesClassifier": "segment.bayes",
+    "BayesClassifier": "segment.estimators",
     "InputError": "errors",
     "LiveSegmenter": "segment.api",
     "Micrograph": "micrograph",
-    "OPFClassifier": "segment.opf",
+    "OPFClassifier": "segment.estimators",
     "gabor19": "features.gabor",
     "read_image": "files.images",
     "train": "segment.api",

@@ -1,0 +1,126 @@
+"""Sixteen numbers as one value inside a kernel, which numba otherwise lacks.
+
+`+ - * < <= == != & |` act lane by lane and round as plain float32 does, so results are the same on every processor.
+Nothing here checks bounds. Kernels do not notice a change to this file: delete their `__pycache__` after one.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import lower_builtin, models, register_model, type_callable
+
+LANES = 16
+_INDEX = ir.IntType(32)
+
+
+class _Lanes(types.Type):  # type: ignore[misc]
+    def __init__(self, element: Any) -> None:
+        self.element = element
+        super().__init__(f"Lanes({element})")
+
+
+@register_model(_Lanes)
+class _LanesModel(models.PrimitiveModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: _Lanes) -> None:
+        super().__init__(manager, kind, ir.VectorType(manager.lookup(kind.element).get_value_type(), LANES))
+
+
+_FLAGS = _Lanes(types.boolean)
+
+
+def _primitive(result: Callable[..., Any], *accepted: Any) -> Callable[[Callable[..., Any]], Callable[..., Any]]:
+    """Make `emit(context, builder, signature, values)` a function for kernels; `result` maps types to its type."""
+
+    def register(emit: Callable[..., Any]) -> Callable[..., Any]:
+        type_callable(emit)(lambda context: result)
+        lower_builtin(emit, *accepted)(emit)
+        return emit
+
+    return register
+
+
+def _address(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    array = context.make_array(signature.args[0])(context, builder, values[0])
+    start = builder.gep(array.data, [context.cast(builder, values[1], signature.args[1], types.intp)])
+    return builder.bitcast(start, context.get_value_type(_Lanes(signature.args[0].dtype)).as_pointer())
+
+
+@_primitive(lambda array, start: _Lanes(array.dtype), types.Array, types.Integer)
+def load(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`load(array, start)`: the lanes from a flat position in a contiguous array."""
+    return builder.load(_address(context, builder, signature, values), align=1)
+
+
+@_primitive(lambda array, start, lanes: types.none, types.Array, types.Integer, _Lanes)
+def store(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`store(array, start, lanes)`"""
+    builder.store(values[2], _address(context, builder, signature, values), align=1)
+    return context.get_dummy_value()
+
+
+@_primitive(lambda number: _Lanes(number), types.Number)
+def spread(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`spread(number)`: the same number in every lane."""
+    blank = ir.Constant(context.get_value_type(signature.return_type), ir.Undefined)
+    first = builder.insert_element(blank, values[0], _INDEX(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(_INDEX, LANES), None))
+
+
+@_primitive(lambda flags, chosen, other: chosen, _Lanes, _Lanes, _Lanes)
+def where(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`where(flags, chosen, other)`"""
+    return builder.select(*values)
+
+
+@_primitive(lambda first, second: first, _Lanes, _Lanes)
+def least(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`least(first, second)` for floats; `second` where either is NaN."""
+    return builder.select(builder.fcmp_ordered("<", *values), *values)
+
+
+@_primitive(lambda first, second: first, _Lanes, _Lanes)
+def greatest(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`greatest(first, second)` for floats; `second` where either is NaN."""
+    return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+
+@_primitive(lambda flags: types.boolean, _Lanes)
+def some(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`some(flags)`: whether any lane is true."""
+    return cgutils.is_not_null(builder, builder.bitcast(values[0], ir.IntType(LANES)))
+
+
+def _define(function: Any, instruction: str) -> None:
+    compares = not instruction[0].isalpha()
+
+    def result(first: Any, second: Any) -> Any:
+        if isinstance(first, _Lanes) and first == second:
+            return _FLAGS if compares else first
+        return None
+
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        if not compares:
+            return getattr(builder, instruction)(*values)
+        floats = isinstance(signature.args[0].element, types.Float)
+        return (builder.fcmp_ordered if floats else builder.icmp_signed)(instruction, *values)
+
+    type_callable(function)(lambda context: result)
+    lower_builtin(function, _Lanes, _Lanes)(emit)
+
+
+for _function, _instruction in {
+    operator.add: "fadd",
+    operator.sub: "fsub",
+    operator.mul: "fmul",
+    operator.and_: "and_",
+    operator.or_: "or_",
+    operator.lt: "<",
+    operator.le: "<=",
+    operator.eq: "==",
+    operator.ne: "!=",
+}.items():
+    _define(_function, _instruction)
