@@ -4,6 +4,7 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO
@@ -83,9 +84,11 @@ def _png(file: BinaryIO) -> Raster:
     if header.mode == "P":
         header.verify()
         file.seek(0)
-        return _through_pillow(PngImageFile(file), orientation)
-    file.seek(0)
-    return _from_channels(imagecodecs.png_decode(file.read()), orientation)  # Pillow cuts 16-bit colour to 8 bits
+        raster = _through_pillow(PngImageFile(file), orientation)
+    else:  # Pillow cuts 16-bit colour to 8 bits
+        file.seek(0)
+        raster = _from_channels(imagecodecs.png_decode(file.read()), orientation)
+    return replace(raster, tags={str(name): value for name, value in header.info.items()})
 
 
 def _jpeg(file: BinaryIO) -> Raster:

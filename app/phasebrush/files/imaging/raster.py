@@ -16,7 +16,8 @@ class Raster:
     alpha: Array | None = None  # (rows, columns); 0 is fully transparent
     orientation: int = 1  # as EXIF and TIFF number it
     lossy: bool = False
-    tags: dict[str, Any] = field(default_factory=dict)  # what may tell the scale, by tifffile's names
+    tags: dict[str, Any] = field(default_factory=dict)  # TIFF tags by tifffile's names, or PNG text chunks
+    inverted: bool = False  # the file stores white as 0; `samples` has been put right
 
     def upright(self, image: Array) -> Array:
         """A view of `image`, which lies as the samples do, turned as a viewer shows it."""

@@ -200,14 +200,14 @@ def _interpret(page: TiffPage, samples: Array, tags: dict[str, Any]) -> Raster:
     alpha = next((samples[..., k - len(extras)] for k, extra in enumerate(extras) if extra in kinds_of_alpha), None)
     if samples.dtype == bool:
         samples = samples.view(np.uint8)
-    palette = None
+    palette, inverted = None, kind == PHOTOMETRIC.MINISWHITE and "PhotometricInterpretation" in page.tags
     if kind == PHOTOMETRIC.PALETTE and page.colormap is not None:
         palette, colour = page.colormap.T, samples[..., 0]
         if colour.dtype.kind != "u" or colour.max() >= len(palette):
             raise IndexError
     elif kind in (PHOTOMETRIC.MINISBLACK, PHOTOMETRIC.MINISWHITE):
         colour = samples if samples.shape[2] == 3 and alpha is None else samples[..., 0]
-        if kind == PHOTOMETRIC.MINISWHITE and "PhotometricInterpretation" in page.tags:
+        if inverted:
             white = {"u": 2**bits - 1, "i": -1}.get(colour.dtype.kind) or max(1, np.nanmax(colour))
             np.subtract(white, colour, out=colour)
         if bits < 8:
@@ -223,4 +223,4 @@ def _interpret(page: TiffPage, samples: Array, tags: dict[str, Any]) -> Raster:
     else:
         raise InputError("Its colours are not gray, palette, RGB, YCbCr or CMYK, so save it as one of those.")
     orientation = page.tags.valueof("Orientation", 1)
-    return Raster(colour, palette, alpha, orientation if isinstance(orientation, int) else 1, lossy, tags)
+    return Raster(colour, palette, alpha, orientation if isinstance(orientation, int) else 1, lossy, tags, inverted)
