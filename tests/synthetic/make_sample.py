@@ -1,0 +1,23 @@
+"""Write the shipped sample again: `python -m tests.synthetic.make_sample`."""
+
+import tifffile
+
+from phasebrush.files.label_images import write_labels
+from phasebrush.resources import resource
+from phasebrush.synthetic.strokes import strokes_from
+from phasebrush.synthetic.weld import weld_field
+
+if __name__ == "__main__":
+    field = weld_field()
+    tifffile.imwrite(
+        resource("sample", "synthetic-weld.tif"),
+        field.pixels,
+        imagej=True,
+        resolution=(1 / field.pixel_size_um,) * 2,
+        metadata={"unit": "um", "Info": "A synthetic field made by phasebrush, not a photograph of a specimen."},
+        compression="zlib",
+        predictor=True,
+    )
+    write_labels(resource("sample", "synthetic-weld-truth.png"), field.two_class)
+    painted = strokes_from(field.truth, per_class=8) > 0
+    write_labels(resource("sample", "synthetic-weld-strokes.png"), field.two_class * painted)
