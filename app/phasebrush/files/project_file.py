@@ -13,6 +13,7 @@ from phasebrush.project.packed import Blob
 from phasebrush.project.project import Project
 
 PROJECT_SUFFIX = ".pbproj"
+CHANGED = "has been changed by another window or program"
 _LOCK_SECONDS = 10
 
 
@@ -27,7 +28,7 @@ class ProjectFile:
         self.archive: Archive | None = None  # None until the first `open` or `save`
         self._encoder = Encoder()
         self._pictures: frozenset[str] = frozenset()
-        self._damaged = False
+        self.off_limits = ""  # why the file must not be written to, if so
 
     def open(self, path: Path) -> Project:
         with opening(path):
@@ -55,7 +56,7 @@ class ProjectFile:
             except InputError:
                 damaged.append(field.name)
         if damaged and self.archive:
-            self._damaged = True
+            self.off_limits = "is damaged"
             names = ", ".join(damaged[:5]) + (f" and {len(damaged) - 5} more" if len(damaged) > 5 else "")
             raise InputError(
                 f"{self.archive.path.name} is damaged in {names}: open a backup, "
@@ -68,7 +69,7 @@ class ProjectFile:
         `rescue` is given each blob that leaves the file while still in use, such as by an undo step.
         """
         path = path.absolute()
-        content = self._encoder.encode(project)
+        content = self._encoder.encode(project.without_outdated())
         with _locked(path):
             archive = self.archive
             if archive is None:
@@ -79,7 +80,7 @@ class ProjectFile:
                 archive.rewrite(path, content, rescue)
             else:
                 self._update(archive, content, rescue)
-        self._pictures, self._damaged = content.pictures, False
+        self._pictures, self.off_limits = content.pictures, ""
 
     def close(self) -> None:
         if self.archive:
@@ -87,12 +88,8 @@ class ProjectFile:
 
     def _update(self, archive: Archive, content: Encoded, rescue: Callable[[Blob], None]) -> None:
         path = archive.path
-        if self._damaged:
-            raise SaveElsewhere(f"{path.name} is damaged and is left as it is, so save under another name.")
-        if _changed(archive):
-            raise SaveElsewhere(
-                f"{path.name} has been changed by another window or program, so save under another name to keep both."
-            )
+        if reason := self.off_limits or (CHANGED if _changed(archive) else ""):
+            raise SaveElsewhere(f"{path.name} {reason}, so it is left as it is: save under another name.")
         if not archive.is_at(path):
             archive.rewrite(path, content, rescue)
             return
@@ -113,7 +110,7 @@ def load_project(path: Path) -> Project:
 
 def save_project(path: Path, project: Project) -> None:
     with atomic_write(path) as file:
-        write_archive(file, "project", Encoder().encode(project), {})
+        write_archive(file, "project", Encoder().encode(project.without_outdated()), {})
 
 
 def is_project(path: Path) -> bool:
@@ -141,8 +138,13 @@ def _locked(path: Path) -> Iterator[None]:
     try:
         target = path.resolve()
         target.parent.stat()  # the lock would make a missing folder, such as that of a drive that has been removed
-        with FileLock(target.with_name(f".{target.name[:60]}.lock"), timeout=_LOCK_SECONDS):
-            yield
+        lock = target.with_name(f".{target.name[:60]}.lock")
+        with FileLock(lock, timeout=_LOCK_SECONDS):
+            try:
+                yield
+            finally:
+                with suppress(OSError):  # Windows removes it on release instead
+                    lock.unlink()
     except Timeout as error:
         raise InputError(f"Another window is still saving {path.name}, so try again in a moment.") from error
     except OSError as error:

@@ -18,8 +18,8 @@ THUMBNAIL_SIDE = 160
 RECENT_BYTES = 192 << 20
 
 _lock = threading.Lock()
-_recent: OrderedDict[Packed, Array] = OrderedDict()
-_in_use: WeakValueDictionary[Packed, Array] = WeakValueDictionary()  # so the window and the worker share one copy
+_recent: OrderedDict[str, Array] = OrderedDict()
+_in_use: WeakValueDictionary[str, Array] = WeakValueDictionary()  # so the window and the worker share one copy
 
 
 @dataclass(frozen=True)
@@ -42,7 +42,7 @@ class Picture:
     @property
     def digest(self) -> str:
         """Equal for equal pixels."""
-        return f"{self.packed.blob.digest}{self.packed.dtype}{self.shape[1]}"
+        return f"{self.packed.blob.digest}{self.packed.dtype}{self.packed.shape}"
 
     @property
     def shape(self) -> Shape:
@@ -56,16 +56,16 @@ class Picture:
     @property
     def ready(self) -> bool:
         """Will `pixels` answer at once?"""
-        return self.packed in _in_use
+        return self.digest in _in_use
 
     def pixels(self) -> Array:
         """The pixels as they were read. They are shared, so never write to them."""
-        pixels = _in_use.get(self.packed)
+        pixels = _in_use.get(self.digest)
         if pixels is None:
             pixels = self.packed.unpack()
         with _lock:
-            pixels = _recent[self.packed] = _in_use.setdefault(self.packed, pixels)
-            _recent.move_to_end(self.packed)
+            pixels = _recent[self.digest] = _in_use.setdefault(self.digest, pixels)
+            _recent.move_to_end(self.digest)
             while sum(kept.nbytes for kept in _recent.values()) > RECENT_BYTES:
                 _recent.popitem(last=False)
         return pixels

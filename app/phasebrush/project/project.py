@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from phasebrush.errors import InputError
-from phasebrush.measure.results import FieldResult
+from phasebrush.measure.results import Measurement
 from phasebrush.measure.rules import Limit, Position, Rules
 from phasebrush.project.classes import DEFAULT_CLASSES, PhaseClass
 from phasebrush.project.field import Field
@@ -32,7 +32,7 @@ class StoredResult:
     """A field's labels and figures, with the names of all that made them."""
 
     labels: Packed
-    figures: FieldResult
+    figures: Measurement
     unfamiliar: bool
     model_id: str
     field_key: str
@@ -67,6 +67,10 @@ class Project:
     @property
     def colours(self) -> dict[int, str]:
         return {phase.number: phase.colour for phase in self.classes}
+
+    @property
+    def image_count(self) -> int:
+        return len(self.fields)
 
     @property
     def zones(self) -> list[str]:
@@ -129,6 +133,11 @@ class Project:
         """These entries with what has been computed for `other`, as far as it is about these fields."""
         results = {field_id: result for field_id, result in other.results.items() if field_id in self.by_id}
         return replace(self, trained=other.trained, results=results)
+
+    def without_outdated(self) -> Project:
+        results = {field_id: result for field_id, result in self.results.items() if self.current_labels(field_id)}
+        in_use = self.trained is not None and self.trained.model is self.model
+        return replace(self, trained=self.trained if in_use else None, results=results)
 
     def entries(self) -> Project:
         """What the user entered, without what can be computed from it."""

@@ -1,0 +1,210 @@
+"""Unsaved work on disk, so that it outlives a crash and new images need not stay in memory.
+
+Each window has a folder, locked while the window lives. It holds the latest state and those blobs that the
+project's own file lacks. A folder that has a state and no living window is offered back.
+"""
+
+from __future__ import annotations
+
+import secrets
+import shutil
+import threading
+import time
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phasebrush.errors import InputError
+from phasebrush.files.archive import Archive, opening, write_archive
+from phasebrush.files.atomic import atomic_write, write_bytes
+from phasebrush.files.codec import Encoded, Encoder, decode
+from phasebrush.files.project_file import CHANGED, ProjectFile
+from phasebrush.project.packed import Blob
+from phasebrush.project.project import Project
+
+if TYPE_CHECKING:
+    from filelock import BaseFileLock
+
+_STATE = "state"
+
+
+@dataclass(frozen=True, slots=True)
+class _Summary:
+    path: str  # of the project's file, or empty if it has never been saved
+    manifest: str  # which save of that file the work started from
+    written: float
+    images: int
+
+
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    summary: _Summary
+
+
+@dataclass(frozen=True, slots=True)
+class _State:
+    summary: _Summary
+    project: Project
+
+
+@dataclass(frozen=True, slots=True)
+class Unsaved:
+    """Work that a window left behind."""
+
+    folder: Path
+    path: Path | None
+    written: float  # seconds since the epoch
+    images: int
+
+
+class Recovery:
+    """One window's folder, made when first needed. Any thread may use it."""
+
+    def __init__(self, parent: Path) -> None:
+        self._folder = parent / secrets.token_hex(8)
+        self._guard = threading.RLock()
+        self._lock: BaseFileLock | None = None
+        self._closed = threading.Event()
+        self._encoder = Encoder()
+        self._written: Encoded | None = None  # holds on to the blobs that the state on disk names
+
+    def keep(self, blob: Blob) -> None:
+        """Move a blob into a file of this folder, which is removed when the blob is no longer in use."""
+        content = blob.read()
+        with self._guard:
+            path = self._made() / f"{blob.digest}.{secrets.token_hex(4)}"
+        write_bytes(path, content)
+        blob.source = path.read_bytes
+        weakref.finalize(blob, _remove, path, self._closed).atexit = False
+
+    def write(self, project: Project, saved: Archive | None) -> None:
+        with self._guard:
+            origin = (str(saved.path), saved.seal.manifest) if saved else ("", "")
+            content = self._encoder.encode(_State(_Summary(*origin, time.time(), project.image_count), project))
+            for blob in content.blobs.values():
+                if not (self._holds(blob) or (saved and blob.digest in saved)):
+                    self.keep(blob)
+            with atomic_write(self._made() / _STATE) as file:
+                write_archive(file, "recovery", Encoded(content.text, {}, frozenset()), {})
+            self._written = content
+
+    def clear(self) -> None:
+        """There is no unsaved work."""
+        with self._guard, suppress(OSError):
+            (self._folder / _STATE).unlink(missing_ok=True)
+            self._encoder, self._written = Encoder(), None
+
+    def close(self) -> None:
+        """The folder stays only if it has unsaved work."""
+        with self._guard:
+            self._closed.set()
+            if self._lock:
+                if self._written is None:
+                    _delete(self._folder)
+                self._lock.release()
+                self._lock = None
+
+    def _holds(self, blob: Blob) -> bool:
+        path = getattr(blob.source, "__self__", None)
+        return isinstance(path, Path) and path.parent == self._folder
+
+    def _made(self) -> Path:
+        if self._closed.is_set():
+            raise InputError("The project has been closed.")
+        try:
+            self._lock = self._lock or _acquired(self._folder)
+            self._folder.mkdir(mode=0o700, exist_ok=True)
+        except OSError as error:
+            raise InputError(f"Cannot write {self._folder}: {error.strerror or error}.") from error
+        return self._folder
+
+
+def find_unsaved(parent: Path) -> list[Unsaved]:
+    """The newest first. Folders that were left with nothing to offer are removed."""
+    found = []
+    for folder in parent.glob("*/"):
+        with suppress(InputError, OSError), _claimed(folder):
+            if (folder / _STATE).exists():
+                summary = decode(_state_text(folder), _Heading, {}.__getitem__)[0].summary
+                path = Path(summary.path) if summary.path else None
+                found.append(Unsaved(folder, path, summary.written, summary.images))
+            else:
+                _delete(folder)
+    return sorted(found, key=lambda unsaved: -unsaved.written)
+
+
+def take_over(unsaved: Unsaved, recovery: Recovery) -> tuple[ProjectFile, Project, Project]:
+    """Move the work into `recovery`. Gives its project's file, the project as last saved, and the work itself."""
+    file, saved = ProjectFile(), Project()
+    with _claimed(unsaved.folder), opening(Path("the unsaved work")):
+        if unsaved.path:
+            with suppress(InputError):  # it is missed only if the work needs its images
+                saved = file.open(unsaved.path)
+        files = {path.stem: path for path in unsaved.folder.iterdir()}
+        blobs: dict[str, Blob] = {}
+
+        def find(digest: str) -> Blob:
+            if digest in files:
+                return blobs.setdefault(digest, Blob(digest, files[digest].stat().st_size, files[digest].read_bytes))
+            if file.archive and digest in file.archive:
+                return file.archive.blob(digest)
+            raise InputError(f"It needs {unsaved.path} as it was last saved, so put that file back first.")
+
+        state = decode(_state_text(unsaved.folder), _State, find)[0]
+        if file.archive and file.archive.seal.manifest != state.summary.manifest:
+            file.off_limits = CHANGED
+        for blob in blobs.values():
+            recovery.keep(blob)
+        recovery.write(state.project.checked(), file.archive)
+        _delete(unsaved.folder)
+    return file, saved, state.project
+
+
+def discard(unsaved: Unsaved) -> None:
+    with _claimed(unsaved.folder):
+        _delete(unsaved.folder)
+
+
+def _state_text(folder: Path) -> bytes:
+    archive = Archive(folder / _STATE, "recovery")
+    try:
+        return archive.manifest()
+    finally:
+        archive.close()
+
+
+def _acquired(folder: Path) -> BaseFileLock:
+    from filelock import FileLock
+
+    lock = FileLock(folder.with_suffix(".lock"), thread_local=False)
+    lock.acquire(timeout=0)
+    return lock
+
+
+@contextmanager
+def _claimed(folder: Path) -> Iterator[None]:
+    try:
+        lock = _acquired(folder)
+    except OSError as error:
+        raise InputError("Another window is using that work.") from error
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _delete(folder: Path) -> None:
+    with suppress(OSError):
+        (folder / _STATE).unlink(missing_ok=True)  # first, so that half a folder is never offered
+    shutil.rmtree(folder, ignore_errors=True)
+    with suppress(OSError):
+        folder.with_suffix(".lock").unlink()
+
+
+def _remove(path: Path, closed: threading.Event) -> None:
+    if not closed.is_set():
+        with suppress(OSError):
+            path.unlink()

@@ -1,0 +1,49 @@
+"""Files and folders become fields."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from phasebrush.compute import Job
+from phasebrush.errors import InputError
+from phasebrush.files.images import count_pages, find_images, read_pages
+from phasebrush.project.field import Field
+from phasebrush.project.project import Project
+
+
+@dataclass(frozen=True, slots=True)
+class Added:
+    field_ids: tuple[str, ...]
+    skipped: tuple[str, ...]  # a sentence for each file or folder that gave no field
+
+
+def read_fields(paths: Iterable[Path], job: Job) -> Iterator[Field | str]:
+    """One field at a time, or a sentence in place of what cannot be read."""
+    files: list[Path] = []
+    for path in paths:
+        try:
+            found = find_images(path) if path.is_dir() else [path]
+        except InputError as error:
+            yield str(error)
+            continue
+        if not found:
+            yield f"The folder {path.name} has no images."
+        files += found
+    for done, file in enumerate(files):
+        job.progress(done, len(files))
+        try:
+            stack = count_pages(file) > 1
+            for page, micrograph in enumerate(read_pages(file), 1):
+                job.check()
+                name = file.stem.strip() or "Field"
+                yield Field.from_micrograph(f"{name} page {page}" if stack else name, micrograph)
+        except InputError as error:
+            yield str(error)
+        except MemoryError:
+            yield f"There is not enough free memory to read {file.name}."
+
+
+def already_in(project: Project, field: Field) -> Field | None:
+    """The same image under the same name. Adding a folder again must not count its fields twice."""
+    same_image = (other for other in project.fields if other.picture.digest == field.picture.digest)
+    return next((other for other in same_image if field.name in (other.name, other.name.rpartition(" (")[0])), None)

@@ -1,0 +1,258 @@
+"""The one thread that trains, segments and measures.
+
+It keeps no queue. It looks at the project as it is now, does the most urgent step on that frozen snapshot, and looks
+again; a step is cancelled as soon as an edit makes it pointless. So the newest request always wins.
+"""
+
+from __future__ import annotations
+
+import threading
+import time
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import TYPE_CHECKING
+
+from phasebrush.arrays import Labels, Window
+from phasebrush.compute import Job
+from phasebrush.errors import Cancelled, InputError
+from phasebrush.project.field import Field
+from phasebrush.project.project import Project, StoredResult
+from phasebrush.segment.model import Model
+from phasebrush.workspace import results
+from phasebrush.workspace.editor import Editor
+from phasebrush.workspace.events import Change, Failure, Tile
+from phasebrush.workspace.lane import Lane
+from phasebrush.workspace.settling import Trail
+from phasebrush.workspace.view import Overlay, View
+
+if TYPE_CHECKING:
+    from phasebrush.segment.engine import Engine
+
+QUIET_SECONDS = 0.3  # work that can wait starts this long after the last edit, since the next stroke may be coming
+_PROGRESS_SECONDS = 0.05
+_TRAINING, _WARMING = "training", "warming"
+
+
+@dataclass(frozen=True, slots=True)
+class _Step:
+    run: Callable[[Job], None]
+    subject: str  # a field's id, or what else is being worked on
+    inputs: Hashable  # if it fails, it is not tried again until these change
+    aim: Callable[[], Hashable]  # it is cancelled when this changes
+    urgent: bool = True
+
+
+class Worker:
+    def __init__(self, editor: Editor, view: View, synchronous: bool) -> None:
+        self._editor, self._view, self._synchronous = editor, view, synchronous
+        self._lane = Lane("worker", editor.announce, synchronous)
+        self._running = self._closed = self._tiles_out = False
+        self._warm = synchronous
+        self._woken = threading.Event()
+        self._woken_at = self._progress_at = 0.0
+        self._engine_for = editor.opened
+        self._failed: dict[str, tuple[Hashable, str]] = {}
+        self.paused = False
+        self.visible: Window | None = None
+        self.progress: float | None = None  # of the urgent step under way
+        self.trail = Trail()
+
+    def wake(self) -> None:
+        with self._editor.lock:
+            self._woken_at = time.monotonic()
+            self._woken.set()
+            if self._running or self._closed:
+                return
+            self._running = True
+        self._lane.tell(self._work)
+
+    def pause(self, paused: bool) -> None:
+        with self._editor.lock:
+            self.paused = paused
+            self._failed.clear()
+        self.wake()
+
+    def close(self) -> None:
+        self._closed = True
+        self._woken.set()
+        self._lane.close()
+
+    @property
+    def busy(self) -> bool:
+        """Is there anything left to do for the project?"""
+        with self._editor.lock:
+            step = self._next()
+        return self._tiles_out or (step is not None and step.subject != _WARMING)
+
+    def problem(self, project: Project, field: Field) -> str:
+        """Why the field cannot be given a result, if that has been tried and has failed."""
+        if project.model is None:
+            return self._failure(_TRAINING, project.training_key)
+        return self._failure(field.id, _inputs(project, project.model, field))
+
+    @cached_property
+    def _engine(self) -> Engine:
+        return results.new_engine()
+
+    def _work(self) -> None:
+        try:
+            while True:
+                with self._editor.lock:
+                    self._woken.clear()
+                    step = self._next()
+                    if step is None and not self._tiles_out:
+                        self._running = False
+                        return
+                    aim = step.aim() if step else None
+                if self._tiles_out and not (step and step.urgent):  # their run was cancelled and is not needed again
+                    self._editor.announce(Change.OVERLAY)
+                    self._tiles_out = False
+                elif step and (step.urgent or self._quiet()):
+                    self._run(step, aim)
+                del step  # an idle worker holds on to no snapshot
+        except BaseException:
+            self._running = False
+            raise
+
+    def _quiet(self) -> bool:
+        return self._synchronous or not self._woken.wait(self._woken_at + QUIET_SECONDS - time.monotonic())
+
+    def _next(self) -> _Step | None:
+        project, field = self._editor.project, self._editor.field
+        if self._closed or self.paused:
+            return None
+        if field and project.can_segment and (step := self._next_for(project, field)):
+            return step
+        return None if self._warm else _Step(self._warm_up, _WARMING, None, self._aim_at_warming, urgent=False)
+
+    def _next_for(self, project: Project, field: Field) -> _Step | None:
+        model = project.model
+        if model is None:
+            training = _Step(partial(self._train, project), _TRAINING, project.training_key, self._aim_at_model)
+            return None if self.problem(project, field) else training
+        if not self.problem(project, field):
+            overlay, inputs = self._view.current_overlay, _inputs(project, model, field)
+            if overlay is None:
+                return _Step(partial(self._segment, project, model, field), field.id, inputs, self._aim_at_labels)
+            if not (self._view.measured and project.current_result(field.id)):
+                run = partial(self._measure, project, model, field, overlay)
+                return _Step(run, field.id, inputs, self._aim_at_labels)
+            if overlay.doubt is None:
+                run = partial(self._find_doubt, model, field, overlay)
+                return _Step(run, field.id, inputs, self._aim_at_figures, urgent=False)
+        for other in project.fields:
+            if not (project.current_result(other.id) or self.problem(project, other)):
+                run = partial(self._update, project, model, other)
+                return _Step(run, other.id, _inputs(project, model, other), self._aim_at_figures, urgent=False)
+        return None
+
+    def _aim_at_model(self) -> Hashable:
+        project = self._editor.project
+        return self._editor.opened, project.loaded_model or project.training_key
+
+    def _aim_at_labels(self) -> Hashable:
+        field = self._editor.field
+        return self._aim_at_model(), field and (field.id, field.key)
+
+    def _aim_at_figures(self) -> Hashable:
+        field = self._editor.field
+        return self._aim_at_labels(), self._editor.project.rules, field and field.rejected
+
+    def _aim_at_warming(self) -> Hashable:
+        return self._editor.project.can_segment and self._aim_at_figures()
+
+    def _run(self, step: _Step, aim: Hashable) -> None:
+        if self._engine_for != self._editor.opened:
+            self._engine_for = self._editor.opened
+            vars(self).pop("_engine", None)
+        job = Job(lambda: self._closed or self.paused or step.aim() != aim)
+        self._progress_at = time.monotonic()
+        try:
+            job.check()
+            step.run(replace(job, progress=self._note_progress) if step.urgent else job)
+        except Cancelled:
+            pass
+        except InputError as error:
+            self._fail(step, str(error))
+        except MemoryError:
+            self._fail(step, "There is not enough free memory for this field.")
+        except Exception as error:
+            self._fail(step, "An unexpected error stopped the update.")
+            if self._synchronous:
+                raise
+            self._editor.announce(Failure(error))
+        finally:
+            self.progress = None
+
+    def _fail(self, step: _Step, message: str) -> None:
+        self._failed[step.subject] = step.inputs, message
+        self._warm |= step.subject == _WARMING
+        if step.urgent and self._view.current_overlay is None:
+            self._view.show(None)
+        self._editor.announce(Change.STATUS | Change.RESULTS)
+
+    def _failure(self, subject: str, inputs: Hashable) -> str:
+        failed_on, message = self._failed.get(subject, (None, ""))
+        return message if failed_on == inputs else ""
+
+    def _note_progress(self, done: int, total: int) -> None:
+        if time.monotonic() - self._progress_at > _PROGRESS_SECONDS:
+            self.progress, self._progress_at = done / max(total, 1), time.monotonic()
+            self._editor.announce(Change.STATUS)
+
+    def _train(self, project: Project, job: Job) -> None:
+        trained = results.train(self._engine, project, job)
+        self._editor.amend(lambda now: replace(now, trained=trained) if not job.cancelled() else now)
+
+    def _segment(self, project: Project, model: Model, field: Field, job: Job) -> None:
+        def on_tile(window: Window, labels: Labels) -> None:
+            if not job.cancelled():
+                self._tiles_out = True
+                self._editor.announce(Tile(field.id, window, labels))
+
+        if result := project.current_labels(field.id):
+            overlay = Overlay.of(field, result)
+        else:
+            found = self._engine.segment(model, field.input(), job, self.visible, on_tile)
+            overlay = Overlay(field.id, model.id, field.key, found.labels, found.unfamiliar, found.doubt)
+        job.check()
+        self.progress = None
+        self._view.show(overlay)
+        self._tiles_out = False
+
+    def _measure(self, project: Project, model: Model, field: Field, overlay: Overlay, job: Job) -> None:
+        measured = results.measure(project, field, overlay.labels)
+        job.check()
+        self._view.show(replace(overlay, measured=measured, rejected=field.rejected), Change.ISLANDS)
+        result = project.current_result(field.id) or results.stored(
+            project, model, field, overlay.labels, overlay.unfamiliar, measured
+        )
+        self.trail.note(results.with_result(project, field, result), field)
+        self._store(field, result, job)
+
+    def _find_doubt(self, model: Model, field: Field, overlay: Overlay, job: Job) -> None:
+        """This also leaves the field's features with the engine, ready for the first stroke."""
+        doubt = self._engine.segment(model, field.input(), job).doubt
+        job.check()
+        self._view.show(replace(overlay, doubt=doubt))
+
+    def _update(self, project: Project, model: Model, field: Field, job: Job) -> None:
+        self._store(field, results.compute(self._engine, project, model, field, job), job)
+
+    def _store(self, field: Field, result: StoredResult, job: Job) -> None:
+        self._editor.amend(lambda now: results.with_result(now, field, result) if not job.cancelled() else now)
+
+    def _warm_up(self, job: Job) -> None:
+        from phasebrush.segment import engine
+
+        engine.warm_up(job)
+        job.check()
+        from phasebrush.measure import field
+
+        field.warm_up()
+        self._warm = True
+
+
+def _inputs(project: Project, model: Model, field: Field) -> Hashable:
+    return model.id, field.key, project.rules, field.rejected
