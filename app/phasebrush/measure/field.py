@@ -16,6 +16,7 @@ from phasebrush.measure.rules import Position, Rules
 from phasebrush.measure.runs import OWNER, connect, runs_of, with_holes_filled
 from phasebrush.measure.shapes import Shapes, feret_lengths
 from phasebrush.measure.split import split_touching
+from phasebrush.measure.statistics import summarise
 
 _ALL_ISLANDS = Rules()
 _BAND = 1 << 23  # pixels that OpenCV's float32 histogram still counts exactly
@@ -90,6 +91,7 @@ def warm_up() -> None:
     labels = np.pad(np.full((2, 2), 2, np.uint8), 2, constant_values=1)
     labels[0, 0] = 0
     measure_field(labels, rejected=[(0, 0)]).islands.dropped()
+    summarise([0.0, 1.0])  # imports SciPy, which the window's thread should not wait for
 
 
 def _checked(labels: Labels, pixel_size_um: float | None) -> Labels:

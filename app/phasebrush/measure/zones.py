@@ -1,0 +1,184 @@
+"""From fields to zones: statistics, the lab's limits, cautions, and the order in which to review."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+from phasebrush.measure.results import IslandResult, Measurement
+from phasebrush.measure.rules import Limit
+from phasebrush.measure.statistics import Summary, outlyingness, running, summarise
+
+THIN_PX = 4
+_SAME_MAGNIFICATION = 1.03  # two drags along one scale bar differ by about this much
+
+
+@dataclass(frozen=True, slots=True)
+class FieldRecord:
+    id: str
+    name: str
+    zone: str
+    measurement: Measurement
+    unfamiliar: bool = False
+    reviewed: bool = False
+    content: str = ""  # equal for two copies of one image
+
+    @property
+    def percent(self) -> float | None:
+        return self.measurement.islands.percent if self.measurement.islands else None
+
+
+@dataclass(frozen=True, slots=True)
+class LimitCheck:
+    limit: Limit
+    summary: Summary
+
+    @property
+    def within(self) -> bool:
+        return self._allows(self.summary.mean)
+
+    @property
+    def verdict(self) -> str:
+        mean, ci, limit = self.summary.mean, self.summary.ci, self.limit
+        side = "within" if self.within else "outside"
+        if ci is None:
+            return f"{side}, on one field only"
+        low, high = max(mean - ci, 0), min(mean + ci, 100)
+        crosses = any(bound is not None and low < bound < high for bound in (limit.least, limit.greatest))
+        return f"{side}, but the interval crosses the limit" if crosses else side
+
+    def _allows(self, percent: float) -> bool:
+        return (self.limit.least or 0) <= percent and (self.limit.greatest is None or percent <= self.limit.greatest)
+
+
+@dataclass(frozen=True, slots=True)
+class Zone:
+    name: str  # empty for fields without a zone
+    fields: tuple[FieldRecord, ...]
+    fraction: Summary | None  # the island fraction
+    classes: Mapping[int, Summary]  # each class's share of the field
+    unit: str  # "µm" if any field has a scale; fields without one are then left out of the next three
+    density: Summary | None
+    d50: Summary | None
+    mean_free_path: Summary | None
+    limits: tuple[LimitCheck, ...]
+    outlying: Mapping[str, float]  # by field id; above 1 is outlying
+    cautions: tuple[str, ...]
+
+    @property
+    def title(self) -> str:
+        return self.name or "No zone"
+
+    @property
+    def density_unit(self) -> str:
+        return next(field.measurement.density_unit for field in self.fields if field.measurement.unit == self.unit)
+
+    @property
+    def percentages(self) -> list[float]:
+        """The island fractions that are known, in the fields' order."""
+        return [field.percent for field in self.fields if field.percent is not None]
+
+    @property
+    def running(self) -> list[Summary]:
+        return running(self.percentages)
+
+    def flags(self, field: FieldRecord) -> list[str]:
+        """Why this field deserves a look before the others."""
+        reasons = {
+            "no figures": field.percent is None,
+            "unfamiliar": field.unfamiliar,
+            "outlying": self.outlying.get(field.id, 0) > 1,
+        }
+        return [reason for reason, applies in reasons.items() if applies]
+
+
+def summarise_zones(records: Iterable[FieldRecord], limits: Sequence[Limit] = ()) -> list[Zone]:
+    """One summary for each zone, in the order of their first fields."""
+    grouped: dict[str, list[FieldRecord]] = {}
+    for record in records:
+        grouped.setdefault(record.zone, []).append(record)
+    numbers = {found.number for fields in grouped.values() for field in fields for found in field.measurement.classes}
+    return [_zone(name, fields, sorted(numbers), limits) for name, fields in grouped.items()]
+
+
+def review_order(zones: Iterable[Zone]) -> list[tuple[FieldRecord, list[str]]]:
+    """Every field with its flags: unreviewed before reviewed, then flagged first, then the farthest from its zone."""
+    ranked = [(field, zone.flags(field), zone.outlying.get(field.id, 0)) for zone in zones for field in zone.fields]
+    ranked.sort(key=lambda entry: (entry[0].reviewed, -len(entry[1]), -entry[2]))
+    return [(field, flags) for field, flags, _ in ranked]
+
+
+def field_cautions(measurement: Measurement) -> list[str]:
+    islands = measurement.islands
+    if islands is None:
+        return [measurement.problem]
+    cautions = []
+    if _thin(islands):
+        cautions.append(f"Half of the islands are under {THIN_PX} pixels wide, so counts and sizes are uncertain.")
+    if _mostly_cut(islands):
+        cautions.append("Most islands are cut by the frame or an exclusion, so density and sizes are uncertain.")
+    return cautions
+
+
+def _zone(name: str, fields: list[FieldRecord], numbers: list[int], limits: Sequence[Limit]) -> Zone:
+    measurements = [field.measurement for field in fields]
+    unit = "µm" if any(measurement.pixel_size_um for measurement in measurements) else "px"
+    alike = [measurement.islands for measurement in measurements if measurement.islands and measurement.unit == unit]
+    fraction = summarise(field.percent for field in fields)
+    shares = {number: summarise(measurement.area_percent(number) for measurement in measurements) for number in numbers}
+    limited = ((limit, fraction if limit.class_number is None else shares.get(limit.class_number)) for limit in limits)
+    known = {field.id: field.percent for field in fields if field.percent is not None}
+    return Zone(
+        name=name,
+        fields=tuple(fields),
+        fraction=fraction,
+        classes={number: share for number, share in shares.items() if share},
+        unit=unit,
+        density=summarise(islands.density for islands in alike),
+        d50=summarise(islands.d50 for islands in alike),
+        mean_free_path=summarise(islands.mean_free_path for islands in alike),
+        limits=tuple(LimitCheck(limit, summary) for limit, summary in limited if summary),
+        outlying=dict(zip(known, outlyingness(list(known.values())).tolist(), strict=True)),
+        cautions=tuple(_cautions(fields)),
+    )
+
+
+def _cautions(fields: list[FieldRecord]) -> Iterable[str]:
+    def among(count: int) -> str:
+        if len(fields) == 1:
+            return "this field"
+        return "every field" if count == len(fields) else f"{count} of {len(fields)} fields"
+
+    figures = [field.measurement.islands for field in fields if field.measurement.islands]
+    sizes = [field.measurement.pixel_size_um for field in fields if field.measurement.pixel_size_um]
+    problems = [field.measurement.problem for field in fields if field.measurement.problem]
+    contents = [field.content for field in fields if field.content]
+    for problem in dict.fromkeys(problems):
+        yield f"The island figures leave out {among(problems.count(problem))}. {problem}"
+    if thin := sum(map(_thin, figures)):
+        yield (
+            f"In {among(thin)}, half of the islands are under {THIN_PX} pixels wide, so counts and sizes are "
+            "uncertain. A higher magnification or a least size would help."
+        )
+    if cut := sum(map(_mostly_cut, figures)):
+        yield f"In {among(cut)}, most islands are cut by the frame or an exclusion, so density and sizes are uncertain."
+    if sizes and max(sizes) > _SAME_MAGNIFICATION * min(sizes):
+        yield (
+            f"The zone mixes magnifications, from {min(sizes):.3g} to {max(sizes):.3g} µm per pixel. "
+            "Its fields resolve different islands and cover different areas, yet weigh the same in the mean."
+        )
+    if 0 < len(sizes) < len(fields):
+        yield (
+            f"There is no scale for {among(len(fields) - len(sizes))}, so the zone may mix magnifications. "
+            "Density, sizes and free path come from the others."
+        )
+    if unfamiliar := sum(field.unfamiliar for field in fields):
+        yield f"The model was trained on nothing that looks like {among(unfamiliar)}: check the overlay."
+    if copies := len(contents) - len(set(contents)):
+        yield f"The same image counts again as {among(copies)}, which makes the interval too narrow."
+
+
+def _thin(islands: IslandResult) -> bool:
+    return islands.median_width_px is not None and islands.median_width_px < THIN_PX
+
+
+def _mostly_cut(islands: IslandResult) -> bool:
+    return 2 * islands.cut > islands.count
