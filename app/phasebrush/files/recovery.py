@@ -34,7 +34,7 @@ _STATE = "state"
 @dataclass(frozen=True, slots=True)
 class _Summary:
     path: str  # of the project's file, or empty if it has never been saved
-    manifest: str  # which save of that file the work started from
+    manifest: str  # the save of that file which the work may replace
     written: float
     images: int
 
@@ -80,15 +80,16 @@ class Recovery:
         blob.source = path.read_bytes
         weakref.finalize(blob, _remove, path, self._closed).atexit = False
 
-    def write(self, project: Project, saved: Archive | None) -> None:
+    def write(self, project: Project, file: ProjectFile) -> None:
         with self._guard:
-            origin = (str(saved.path), saved.seal.manifest) if saved else ("", "")
+            saved = file.archive
+            origin = (str(saved.path), "" if file.off_limits else saved.seal.manifest) if saved else ("", "")
             content = self._encoder.encode(_State(_Summary(*origin, time.time(), project.image_count), project))
             for blob in content.blobs.values():
                 if not (self._holds(blob) or (saved and blob.digest in saved)):
                     self.keep(blob)
-            with atomic_write(self._made() / _STATE) as file:
-                write_archive(file, "recovery", Encoded(content.text, {}, frozenset()), {})
+            with atomic_write(self._made() / _STATE) as state:
+                write_archive(state, "recovery", Encoded(content.text, {}, frozenset()), {})
             self._written = content
 
     def clear(self) -> None:
@@ -158,7 +159,7 @@ def take_over(unsaved: Unsaved, recovery: Recovery) -> tuple[ProjectFile, Projec
             file.off_limits = CHANGED
         for blob in blobs.values():
             recovery.keep(blob)
-        recovery.write(state.project.checked(), file.archive)
+        recovery.write(state.project.checked(), file)
         _delete(unsaved.folder)
     return file, saved, state.project
 

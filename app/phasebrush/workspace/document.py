@@ -104,19 +104,21 @@ class Document(Editor):
         """Bring the recovery data up to date now. It happens by itself a moment after each edit."""
         with self._keeping:
             with self.lock:
-                entries, modified, archive = self.entries, self.modified, self._file.archive
-            seal = archive.seal if archive else None
+                entries, modified, file = self.entries, self.modified, self._file
+            seal = file.archive.seal if file.archive else None
             if not modified:
                 self._recovery.clear()
                 self._kept = None
             elif not (self._kept and self._kept[0] is entries and self._kept[1] is seal):
                 try:
-                    self._recovery.write(entries, archive)
+                    self._recovery.write(entries, file)
                     self._kept, self._warned = (entries, seal), False
                 except InputError as error:
                     self._warn(error)
 
     def _close_files(self, keep_unsaved: bool) -> None:
+        if self._closing.is_set():
+            return
         self._closing.set()
         for lane in (self._files, self._checks, self._autosaves):
             lane.close()

@@ -1,0 +1,219 @@
+import json
+import os
+import shutil
+import tarfile
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from phasebrush.errors import InputError
+from phasebrush.files import archive
+from phasebrush.files.model_file import load_model, save_model
+from phasebrush.files.project_file import ProjectFile, SaveElsewhere, is_project, load_project, save_project
+from phasebrush.measure.rules import Rules
+from phasebrush.project import edits
+from phasebrush.project.specimen import Specimen
+from phasebrush.workspace.results import up_to_date
+from tests.projects import make_project, numbers, weld
+
+posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files")
+
+
+@pytest.fixture(scope="module")
+def finished():
+    return up_to_date(replace(make_project(), rules=Rules(least_size=0.3)))
+
+
+@pytest.fixture
+def path(tmp_path, finished):
+    save_project(tmp_path / "сварка γ2.pbproj", finished)
+    return tmp_path / "сварка γ2.pbproj"
+
+
+def opened(path):
+    file = ProjectFile()
+    return file, file.open(path)
+
+
+def in_memory(blob):
+    blob.source = blob.read()
+
+
+def named(project, name):
+    return replace(project, specimen=Specimen(name))
+
+
+def test_a_project_comes_back_as_it_was(path, finished):
+    loaded = load_project(path)
+    assert loaded.entries() == finished.entries()
+    assert numbers(loaded) == numbers(finished)
+    np.testing.assert_array_equal(loaded.fields[2].picture.packed.unpack(), weld(2).pixels)
+
+
+def test_outdated_results_are_not_saved(path, finished):
+    save_project(path, edits.change_fields(finished, [finished.fields[1].id], pixel_size_um=3.0))
+    assert len(load_project(path).results) == 2
+
+
+def test_any_tar_reader_can_get_at_the_contents(path):
+    file, project = opened(path)
+    file.save(named(project, "second save"), path, in_memory)
+    with tarfile.open(path) as tar:
+        seal = json.load(tar.extractfile("phasebrush"))
+        manifest = json.load(tar.extractfile(seal["manifest"] + ".json"))
+    assert (seal["format"], manifest["specimen"]["name"]) == (1, "second save")
+
+
+def test_saving_a_stroke_writes_no_image_again(path):
+    file, project = opened(path)
+    before, field = path.read_bytes(), project.fields[0]
+    file.save(edits.set_strokes(project, field.id, field.strokes.painted((0, 0), np.ones((3, 3), bool), 1)), path, None)
+    after = path.read_bytes()
+    assert after[1024 : len(before) - 1024] == before[1024:-1024]
+    assert len(after) - len(before) < field.picture.packed.blob.size
+    assert [each.name for each in path.parent.iterdir()] == [path.name]
+
+
+def test_a_save_that_stops_at_any_byte_leaves_the_last_good_project(path, finished):
+    before = path.read_bytes()
+    file, project = opened(path)
+    file.save(named(project, "new"), path, in_memory)
+    file.close()
+    after = path.read_bytes()
+    for stop in range(len(before) - 1024, len(after) + 1, 257):
+        path.write_bytes(before[:1024] + after[1024:stop])
+        file, project = opened(path)
+        assert project.entries() == finished.entries()
+        file.close()
+    file, project = opened(path)
+    file.save(named(project, "after the crash"), path, in_memory)
+    assert load_project(path).specimen.name == "after the crash"
+
+
+def test_a_removed_image_leaves_the_file_and_stays_readable_for_undo(path):
+    file, project = opened(path)
+    removed = project.fields[2]
+    content = removed.picture.packed.blob.read()
+    assert content in path.read_bytes()
+    file.save(edits.remove_fields(project, [removed.id]), path, in_memory)
+    assert content not in path.read_bytes()
+    file.save(project, path, in_memory)
+    np.testing.assert_array_equal(load_project(path).fields[2].picture.packed.unpack(), weld(2).pixels)
+
+
+def test_many_saves_do_not_bloat_the_file(path, monkeypatch):
+    monkeypatch.setattr(archive, "_TOLERATED_WASTE", 0)
+    file, project = opened(path)
+    size = path.stat().st_size
+    for number in range(60):
+        file.save(named(project, str(number)), path, in_memory)
+        assert path.stat().st_size < 2.5 * size
+    assert numbers(load_project(path)) == numbers(project)
+
+
+def test_two_windows_do_not_overwrite_each_other(path):
+    (first, one), (second, other) = opened(path), opened(path)
+    first.save(edits.remove_fields(named(one, "first"), [one.fields[2].id]), path, in_memory)
+    with pytest.raises(SaveElsewhere, match="another window"):
+        second.save(named(other, "second"), path, in_memory)
+    second.save(named(other, "second"), path.with_name("both.pbproj"), in_memory)
+    assert load_project(path).specimen.name == "first"
+    assert len(load_project(path.with_name("both.pbproj")).fields) == 3
+
+
+@posix
+def test_a_file_that_is_deleted_while_open_is_written_again(path, finished):
+    file, project = opened(path)
+    path.unlink()
+    file.save(project, path, in_memory)
+    assert numbers(load_project(path)) == numbers(finished)
+
+
+def test_a_read_only_file_opens_and_can_be_saved_elsewhere(path, finished):
+    path.chmod(0o444)
+    file, project = opened(path)
+    if not os.access(path, os.W_OK):  # the superuser may write anything
+        with pytest.raises(InputError, match="Cannot write"):
+            file.save(named(project, "x"), path, in_memory)
+    file.save(project, path.with_name("copy.pbproj"), in_memory)
+    assert numbers(load_project(path.with_name("copy.pbproj"))) == numbers(finished)
+
+
+def test_a_missing_folder_is_reported_and_not_made(path):
+    file, project = opened(path)
+    with pytest.raises(InputError, match="Cannot write"):
+        file.save(project, path.parent / "gone" / "a.pbproj", in_memory)
+    assert not (path.parent / "gone").exists()
+
+
+@posix
+@pytest.mark.parametrize("anew", [False, True])
+def test_a_full_disk_leaves_the_last_good_project_and_a_later_save_works(path, finished, anew):
+    import resource
+
+    file, project = opened(path)
+    larger = edits.add_fields(project, make_project(6, brushed=0).fields[3:])
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (path.stat().st_size + 9000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="Cannot write"):
+            file.save(larger, path, in_memory, anew=anew)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert numbers(load_project(path)) == numbers(finished)
+    assert [each.name for each in path.parent.iterdir()] == [path.name]
+    file.save(larger, path, in_memory, anew=anew)
+    assert load_project(path).entries() == larger.entries()
+
+
+def flip(content, position):
+    return content[:position] + bytes([content[position] ^ 1]) + content[position + 1 :]
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda content: b"", "not a phasebrush project"),
+        (lambda content: b"PK\3\4" + content, "not a phasebrush project"),
+        (lambda content: content[: len(content) // 2], "cut short"),
+        (lambda content: content.replace(b'"format": 1', b'"format": 2', 1), "newer phasebrush"),
+        (lambda content: flip(content, 512), "damaged"),
+        (lambda content: flip(content, 1030), "damaged"),
+        (lambda content: flip(content, 3000), "damaged in weld 0"),
+        (lambda content: content.replace(b'"name":"weld 1"', b'"name":"weld 7"'), "checksum"),
+    ],
+)
+def test_a_bad_file_is_named_with_its_fault_and_stays_untouched(path, spoil, words):
+    content = spoil(path.read_bytes())
+    path.write_bytes(content)
+    with pytest.raises(InputError, match=words) as caught:
+        load_project(path)
+    assert path.name in str(caught.value)
+    assert path.read_bytes() == content
+
+
+def test_the_sound_fields_of_a_damaged_project_can_be_saved_elsewhere(path):
+    path.write_bytes(flip(path.read_bytes(), 3000))
+    file, project = opened(path)
+    with pytest.raises(InputError):
+        file.verify(project)
+    rest = edits.remove_fields(project, [project.fields[0].id])
+    with pytest.raises(SaveElsewhere, match="damaged"):
+        file.save(rest, path, in_memory)
+    file.save(rest, path.with_name("rest.pbproj"), in_memory)
+    assert len(load_project(path.with_name("rest.pbproj")).fields) == 2
+
+
+def test_a_model_saves_and_loads_alone(path, finished):
+    model_path = path.with_name("alone.pbmodel")
+    save_model(model_path, finished.bundle())
+    bundle = load_model(model_path)
+    assert (bundle.model.id, bundle.classes, bundle.rules) == (finished.model.id, finished.classes, finished.rules)
+    assert bundle.model.pixel_size_um == weld(0).pixel_size_um
+    with pytest.raises(InputError, match="a phasebrush model, not a project"):
+        load_project(model_path)
+    with pytest.raises(InputError, match="a phasebrush project, not a model"):
+        load_model(path)
+    assert not is_project(model_path)
+    assert is_project(shutil.copy(path, path.with_name("renamed.bak")))
