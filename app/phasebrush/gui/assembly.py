@@ -1,0 +1,19 @@
+"""Builds the whole window from its parts."""
+
+from phasebrush.gui import help
+from phasebrush.gui.common import CommonActions, apply_theme
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.segmenting import setup as segmenting
+from phasebrush.gui.settings import recalled_method
+from phasebrush.project.project import Project
+from phasebrush.workspace.workspace import Workspace
+
+
+def build_window() -> MainWindow:
+    apply_theme()
+    window = MainWindow(Workspace(Project(method=recalled_method())))
+    segmenting.install(window)
+    CommonActions(window)
+    help.install(window)
+    window.menus.hide_empty()
+    return window

@@ -1,0 +1,81 @@
+"""Label images drawn over the micrograph. They are sampled at screen resolution, and never averaged."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Literal
+
+import cv2
+import numpy as np
+from PySide6.QtGui import QColor
+
+from phasebrush.arrays import Array, Labels, Mask
+from phasebrush.marks import Marks
+
+_RIM = [0] + [0xB0101010] * 255
+_HATCH_PERIOD = 9
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Layer:
+    values: Labels | Mask | Marks  # the size of the image
+    colours: list[int]  # 256 ARGB values, one per label: see `colour_table`
+    style: Literal["fill", "outline", "rimmed", "hatched"] = "fill"
+    level: int = 0  # higher levels are drawn later; the overlay is at 0 and the strokes at 10
+    always: bool = False  # stays while the user peeks beneath the overlay
+    newer: Labels | None = None  # replaces `values` where it is not 0
+
+    def looks_like(self, other: "Layer") -> bool:
+        same_marks = isinstance(self.values, Marks) and self.values == other.values
+        same_values = (same_marks or self.values is other.values) and self.newer is other.newer
+        return same_values and (self.colours, self.style) == (other.colours, other.style)
+
+    def coats(
+        self, rows: Array, columns: Array, corner: tuple[int, int], line: int
+    ) -> Iterator[tuple[Labels, list[int]]]:
+        """What to draw, in order, at the image positions `rows` × `columns`, which begin at `corner` on screen."""
+        shown = sample(self.values, rows, columns)
+        if self.newer is not None:
+            newer = sample(self.newer, rows, columns)
+            shown = newer + shown * (newer == 0)
+        if self.style == "fill":
+            yield shown, self.colours
+        elif shown.any():
+            pen = cv2.getStructuringElement(cv2.MORPH_CROSS, (2 * line + 1, 2 * line + 1))
+            if self.style == "rimmed":
+                yield np.asarray(cv2.dilate(shown, pen), np.uint8), _RIM
+                yield shown, self.colours
+                return
+            lines = cv2.morphologyEx(shown, cv2.MORPH_GRADIENT, pen) > 0
+            if self.style == "hatched":
+                yield shown, _RIM
+                stripe = (np.arange(len(rows) + len(columns) - 1) + sum(corner)) % (_HATCH_PERIOD * line) < line
+                lines |= np.lib.stride_tricks.sliding_window_view(stripe, len(columns))
+            yield shown * lines, self.colours
+
+
+def colour_table(colours: Mapping[int, str], opacity: float = 1.0) -> list[int]:
+    """Labels that `colours` leaves out are transparent."""
+    table = [0] * 256
+    for value, colour in colours.items():
+        table[value] = QColor(colour).rgb() & 0xFFFFFF | round(255 * opacity) << 24
+    return table
+
+
+def sample(values: Labels | Mask | Marks, rows: Array, columns: Array) -> Labels:
+    """`values[rows][:, columns]` for rising positions, at a cost set by the screen and not by the image."""
+    distinct, copies = np.unique(rows, return_inverse=True)
+    if isinstance(values, Marks):
+        picked = _sample_runs(values, distinct, columns)
+    else:
+        picked = values[distinct, columns[0] : columns[-1] + 1].view(np.uint8).take(columns - columns[0], axis=1)
+    return picked if len(distinct) == len(rows) else picked[copies]
+
+
+def _sample_runs(marks: Marks, rows: Array, columns: Array) -> Labels:
+    width = marks.shape[1]
+    first, last = np.searchsorted(marks.starts, [rows[0] * width, (rows[-1] + 1) * width - 1], "right")
+    start_rows, start_columns = np.divmod(marks.starts[first:last], width)
+    below = np.searchsorted(rows, start_rows)
+    within = np.where(rows[below] == start_rows, np.searchsorted(columns, start_columns), 0)
+    lengths = np.diff(below * len(columns) + within, prepend=0, append=len(rows) * len(columns))
+    return np.repeat(marks.values[first - 1 : last], lengths).reshape(len(rows), len(columns))

@@ -1,0 +1,27 @@
+"""The scale bar in the canvas's corner."""
+
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from phasebrush.files.lengths import format_length, round_length
+from phasebrush.gui.canvas.view import View
+
+_LONGEST = 150  # screen pixels
+
+
+def scale_bar(zoom: float, pixel_size_um: float | None) -> tuple[float, str]:
+    """A round length: its size on screen, and its caption."""
+    length = round_length(_LONGEST / zoom * (pixel_size_um or 1))
+    return length / (pixel_size_um or 1) * zoom, format_length(length) if pixel_size_um else f"{length:g} px"
+
+
+def draw_scale_bar(painter: QPainter, view: View, pixel_size_um: float | None) -> None:
+    width, caption = scale_bar(view.zoom, pixel_size_um)
+    height = painter.fontMetrics().height() + 16
+    plate = QRectF(12, view.height - 12 - height, width + 20, height)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(QColor(16, 18, 21, 190))
+    painter.drawRoundedRect(plate, 5, 5)
+    painter.fillRect(QRectF(plate.left() + 10, plate.bottom() - 10, width, 3), QColor("white"))
+    painter.setPen(QColor("white"))
+    painter.drawText(plate.adjusted(0, 3, 0, -12), Qt.AlignmentFlag.AlignCenter, caption)

@@ -1,0 +1,87 @@
+"""Messages, questions and file choosers. Their text is never read as markup."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from phasebrush.errors import Cancelled, InputError
+from phasebrush.files.images import IMAGE_SUFFIXES
+from phasebrush.gui.settings import recall, remember
+
+IMAGE_FILTER = "Images (" + " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(IMAGE_SUFFIXES)) + ")"
+USERS_ERRORS = (InputError, OSError, MemoryError)
+
+
+def show_error(parent: QWidget, problem: str | BaseException, details: str = "") -> None:
+    """Tell the user what went wrong. Returns at once; the message stays until it is dismissed."""
+    if isinstance(problem, MemoryError):
+        problem = "There is not enough free memory for this."
+    elif isinstance(problem, OSError) and problem.filename:
+        problem = f"Cannot use {problem.filename}: {problem.strerror}."
+    box = _box(parent, QMessageBox.Icon.Warning, str(problem))
+    box.setDetailedText(details)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    box.open()
+
+
+def guarded(slot: Callable[[], object], parent: QWidget) -> Callable[[], None]:
+    """`slot`, with a user's mistake shown as a message."""
+
+    def call() -> None:
+        try:
+            slot()
+        except Cancelled:
+            pass
+        except USERS_ERRORS as error:
+            show_error(parent, error)
+
+    return call
+
+
+def ask(parent: QWidget, question: str, *answers: str) -> str | None:
+    """The answer that the user chose, or None for Cancel. The first answer is the default."""
+    box = _box(parent, QMessageBox.Icon.Question, question)
+    buttons = {answer: box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers}
+    box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(buttons[answers[0]])
+    box.exec()
+    box.deleteLater()
+    return next((answer for answer, made in buttons.items() if made is box.clickedButton()), None)
+
+
+def choose_files(parent: QWidget, title: str, kinds: str = IMAGE_FILTER) -> list[Path]:
+    names, _ = QFileDialog.getOpenFileNames(parent, title, recall("folder", ""), kinds)
+    return [path for name in names if (path := _chosen(name))]
+
+
+def choose_file(parent: QWidget, title: str, kinds: str = IMAGE_FILTER) -> Path | None:
+    return _chosen(QFileDialog.getOpenFileName(parent, title, recall("folder", ""), kinds)[0])
+
+
+def choose_folder(parent: QWidget, title: str) -> Path | None:
+    return _chosen(QFileDialog.getExistingDirectory(parent, title, recall("folder", "")))
+
+
+def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path | None:
+    """Where to save, with the suffix of the suggested `name`. The user has agreed if that replaces a file."""
+    path = _chosen(QFileDialog.getSaveFileName(parent, title, str(Path(recall("folder", ""), name)), kinds)[0])
+    suffix = Path(name).suffix
+    if path is None or path.suffix.lower() == suffix.lower():
+        return path
+    path = path.with_name(path.name + suffix)  # the chooser has not asked about this name
+    return path if not path.exists() or ask(parent, f"{path.name} exists already. Replace it?", "Replace") else None
+
+
+def _chosen(name: str) -> Path | None:
+    if not name:
+        return None
+    remember("folder", str(Path(name).parent))
+    return Path(name)
+
+
+def _box(parent: QWidget, kind: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(kind, "phasebrush", text, parent=parent.window())
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    return box

@@ -1,0 +1,72 @@
+"""The Help menu: every shortcut, read from the menus themselves, and the version."""
+
+from collections.abc import Iterator
+
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QMenu, QMessageBox, QTreeWidget, QTreeWidgetItem
+
+from phasebrush import __version__
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.menus import plain
+from phasebrush.gui.widgets import column
+from phasebrush.workspace.folders import home
+
+_ON_THE_CANVAS = (
+    ("Zoom at the pointer", "Wheel"),
+    ("Pan", "Space + drag, or middle or right drag"),
+    ("Abandon a stroke or a shape", "Esc"),
+)
+
+
+def install(window: MainWindow) -> None:
+    window.menus.add("help/learn", "&Keyboard Shortcuts", lambda: Shortcuts(window).show(), "F1", "keyboard-outline")
+    window.menus.add("help/about", "Show Settings and &Log Folder", _show_home)
+    window.menus.add("help/about", "&About phasebrush", lambda: _about(window))
+
+
+class Shortcuts(QDialog):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Keyboard shortcuts")
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, itemsExpandable=False)
+        self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
+        groups = {"On the image": list(_ON_THE_CANVAS)} if window.current_page is window.page else {}
+        groups |= {plain(menu.title()): entries for menu in window.menus.top if (entries := list(_shortcuts(menu)))}
+        bold = self.font()
+        bold.setBold(True)
+        for title, entries in groups.items():
+            group = QTreeWidgetItem(self.list, [title])
+            group.setFont(0, bold)
+            group.addChildren([QTreeWidgetItem(list(entry)) for entry in entries])
+        self.list.expandAll()
+        self.list.header().setSectionResizeMode(0, QHeaderView.ResizeMode.ResizeToContents)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
+        buttons.rejected.connect(self.reject)
+        self.setLayout(column(self.list, buttons, spacing=10, margins=(12, 12, 12, 12)))
+        self.resize(620, min(680, window.height() - 60))
+
+
+def _shortcuts(menu: QMenu) -> Iterator[tuple[str, str]]:
+    for action in menu.actions():
+        if action.isVisible() and isinstance(submenu := action.menu(), QMenu):
+            yield from _shortcuts(submenu)
+        elif action.isVisible() and action.shortcuts():
+            yield plain(action.text()), action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
+
+
+def _show_home() -> None:
+    home().mkdir(parents=True, exist_ok=True)
+    QDesktopServices.openUrl(QUrl.fromLocalFile(home()))
+
+
+def _about(window: MainWindow) -> None:
+    QMessageBox.about(
+        window,
+        "About phasebrush",
+        f"<h3>phasebrush {__version__}</h3>"
+        "<p>Measures secondary austenite (γ2) and other phases on micrographs from a few brush strokes, "
+        "and grades intergranular corrosion.</p>"
+        "<p>Built with Qt for Python (LGPL 3), pyqtgraph and Material Design Icons.</p>",
+    )

@@ -1,0 +1,1 @@
+"""The segmenting page, and one controller for each thing that the user does on it."""

@@ -1,0 +1,60 @@
+"""Choosing the method, and pausing the live update."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QAction, QActionGroup
+
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.method import MethodPanel
+from phasebrush.gui.settings import remember_method
+from phasebrush.project.edits import set_method
+from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, Method
+
+
+class MethodChoice(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._workspace, page = window.workspace, window.page
+        self.panel = MethodPanel()
+        self.panel.chosen.connect(self._choose)
+        page.add_section("Method", self.panel, unfolded=True)
+        self._options: dict[str, QAction] = {}
+        for part, names, suffix in (("features", FEATURE_SETS, "Features"), ("classifier", CLASSIFIERS, "Classifier")):
+            group = QActionGroup(self)
+            for key, name in names.items():
+                action = page.add_action(
+                    "segment/method", f"{name} {suffix}", partial(self._vary, part, key), checked=False
+                )
+                self._options[key] = group.addAction(action)
+        self._filter = page.add_action(
+            "segment/method",
+            "3×3 &Mode Filter",
+            lambda: self._vary("mode_filter", self._filter.isChecked()),
+            checked=True,
+        )
+        self._pause = page.add_action(
+            "segment/update",
+            "&Pause Live Update",
+            lambda: self._workspace.pause(self._pause.isChecked()),
+            "P",
+            checked=False,
+        )
+        window.bridge.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        method = self._workspace.project.method
+        self.panel.set_method(method)
+        self._options[method.features].setChecked(True)
+        self._options[method.classifier].setChecked(True)
+        self._filter.setChecked(method.mode_filter)
+        self._pause.setChecked(self._workspace.paused)
+
+    def _vary(self, part: str, value: Any) -> None:
+        self._choose(replace(self._workspace.project.method, **{part: value}))
+
+    def _choose(self, method: Method) -> None:
+        self._workspace.edit("Change method", partial(set_method, method=method))
+        remember_method(method)

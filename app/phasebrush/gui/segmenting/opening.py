@@ -1,0 +1,76 @@
+"""Opening images and the sample, and importing strokes."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QObject
+
+from phasebrush.files.images import read_image
+from phasebrush.files.label_images import read_strokes, read_truth
+from phasebrush.gui.dialogs import choose_file, choose_files, choose_folder
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.result import counted
+from phasebrush.marks import Marks
+from phasebrush.project import edits
+from phasebrush.project.field import Field
+from phasebrush.workspace.sample import SAMPLE_IMAGE, SAMPLE_STROKES
+
+
+class Opening(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._workspace, page = window, window.workspace, window.page
+        images = page.add_action("file/open", "Open &Images…", self._open_images, "Ctrl+I", "image-plus")
+        page.add_action("file/open", "Open a &Folder of Images…", self._open_folder, "Ctrl+Shift+I")
+        self._sample = window.menus.add("help/learn", "Open the Synthetic &Sample", self.open_sample)
+        page.needs_field(page.add_action("file/import", "Import Stro&kes…", partial(self._import, whole=False)))
+        page.needs_field(page.add_action("file/import", "Import a Truth Mask…", partial(self._import, whole=True)))
+        window.toolbar.addAction(images)
+        page.welcome.open_asked.connect(images.trigger)
+        page.welcome.sample_asked.connect(self._sample.trigger)
+        window.bridge.changed.connect(self._refresh)
+
+    def open_sample(self) -> None:
+        self._window.tasks.run("Opening the sample", lambda job: _sample_field(), self._show_sample)
+
+    def _refresh(self) -> None:
+        self._sample.setEnabled(not self._workspace.project.fields)  # its strokes must never train a real project
+
+    def _show_sample(self, field: Field) -> None:
+        project = self._workspace.project
+        if project.fields:
+            return
+        if self._workspace.modified or self._workspace.path:
+            self._workspace.edit("Add the sample", lambda project: edits.add_fields(project, [field]))
+        else:  # nothing here needs saving yet
+            self._workspace.new(replace(project, fields=(field,)))
+        self._window.show_page("Segment")
+
+    def _open_images(self) -> None:
+        self._window.open_paths(choose_files(self._window, "Open images"))
+
+    def _open_folder(self) -> None:
+        if folder := choose_folder(self._window, "Open a folder of images"):
+            self._window.open_paths([folder])
+
+    def _import(self, whole: bool) -> None:
+        """A truth mask labels every pixel, black ones too; in a picture of strokes, black is unpainted."""
+        field, colours = self._workspace.field, self._workspace.project.colours
+        title, read = ("Import a truth mask", read_truth) if whole else ("Import strokes", read_strokes)
+        if not (field and (path := choose_file(self._window, title))):
+            return
+
+        def add(strokes: Marks) -> None:
+            if now := self._workspace.project.by_id.get(field.id):
+                self._workspace.set_strokes(title, field.id, now.strokes.covered_by(strokes))
+                names = self._workspace.project.names
+                found = ", ".join(f"{counted(count, 'pixel')} of {names[k]}" for k, count in strokes.counts.items())
+                self._window.say(f"Imported {found}." if found else f"Nothing is painted in {path.name}.")
+
+        self._window.tasks.run("Importing", lambda job: Marks.from_dense(read(path, field.shape, colours)), add)
+
+
+def _sample_field() -> Field:
+    micrograph = read_image(SAMPLE_IMAGE)
+    strokes = Marks.from_dense(read_strokes(SAMPLE_STROKES, micrograph.shape))
+    return Field.from_micrograph(SAMPLE_IMAGE.stem, micrograph, strokes)

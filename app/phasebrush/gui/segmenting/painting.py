@@ -1,0 +1,106 @@
+"""The brush, the eraser and their size, and the strokes on the canvas."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, Qt
+from PySide6.QtWidgets import QSpinBox
+
+from phasebrush.arrays import Window
+from phasebrush.gui.canvas.layers import Layer, colour_table
+from phasebrush.gui.canvas.shapes import filled
+from phasebrush.gui.canvas.tools import BrushTool
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.settings import recall, remember
+from phasebrush.gui.widgets import framed, label, row
+from phasebrush.marks import Marks
+
+_SIZES = (1, 2, 3, 5, 7, 9, 13, 17, 23, 31, 45, 65, 91, 129, 181, 255, 361, 511)
+_MEASURED_CLASS = 2
+
+
+class Painting(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._workspace, self._page, page = window.workspace, window.page, window.page
+        self.number = _MEASURED_CLASS  # the class that the brush paints
+        self._draft: Marks | None = None  # the strokes with the one under way
+        self.brush = BrushTool("Drag to paint.  1–9 class  ·  [ ] size  ·  Space pans  ·  wheel zooms  ·  Q peeks")
+        self.eraser = BrushTool("Drag over strokes to erase them.  [ ] size")
+        self.sized_tools: list[BrushTool] = []
+        page.add_tool("tools/paint", "&Brush", self.brush, "B", "brush")
+        page.add_tool("tools/paint", "&Eraser", self.eraser, "E", "eraser")
+        for tool in (self.brush, self.eraser):
+            tool.extended.connect(partial(self._extend, tool))
+            tool.finished.connect(partial(self._finish, tool))
+            tool.abandoned.connect(self._drop_draft)
+
+        self.size = QSpinBox(minimum=_SIZES[0], maximum=_SIZES[-1], suffix=" px", keyboardTracking=False)
+        self.size.setAccessibleName("Brush size")
+        self.size.setToolTip("Brush diameter in image pixels ([ and ])")
+        self.size.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
+        self.size.setValue(recall("brush/size", 5))
+        self.size.valueChanged.connect(self._resize)
+        self.size.editingFinished.connect(page.canvas.setFocus)
+        self.size_options = framed(row(label("Size", "muted"), self.size, spacing=8))
+        page.needs_field(page.add_action("tools/brush", "&Larger Brush", lambda: self._step_size(1), "]"))
+        page.needs_field(page.add_action("tools/brush", "&Smaller Brush", lambda: self._step_size(-1), "["))
+        self._clear = page.add_action("edit/strokes", "Clear This Field's &Strokes", self._clear_strokes)
+        self.add_sized_tool(self.brush)
+        self.add_sized_tool(self.eraser)
+        page.choose_tool(self.brush)
+        window.bridge.changed.connect(self._refresh)
+
+    def add_sized_tool(self, tool: BrushTool) -> None:
+        tool.diameter = self.size.value()
+        self.sized_tools.append(tool)
+
+    def choose_class(self, number: int) -> None:
+        self.number = number
+        self._page.choose_tool(self.brush)
+        self._refresh()
+
+    def _refresh(self) -> None:
+        field, colours = self._workspace.field, self._workspace.project.colours
+        if self.number not in colours:
+            self.number = max(colours)
+        self.brush.colour = colours[self.number]
+        self._clear.setEnabled(bool(field and field.strokes))
+        self._show_strokes()
+
+    def _show_strokes(self, changed: Window | None = None) -> None:
+        field, colours = self._workspace.field, colour_table(self._workspace.project.colours)
+        layer = field and Layer(field.strokes if self._draft is None else self._draft, colours, "rimmed", level=10)
+        self._page.canvas.set_layer("strokes", layer, changed)
+
+    def _value(self, tool: BrushTool) -> int:
+        return self.number if tool is self.brush else 0
+
+    def _extend(self, tool: BrushTool, region: Marks, around: Window) -> None:
+        if (field := self._workspace.field) and field.shape == region.shape:
+            self._draft = filled(field.strokes if self._draft is None else self._draft, region, self._value(tool))
+            self._show_strokes(around)
+
+    def _finish(self, tool: BrushTool, region: Marks) -> None:
+        if (field := self._workspace.field) and field.shape == region.shape:
+            name = "Brush stroke" if tool is self.brush else "Erase"
+            self._workspace.set_strokes(name, field.id, filled(field.strokes, region, self._value(tool)))
+        self._drop_draft()
+
+    def _drop_draft(self) -> None:
+        self._draft = None
+        self._show_strokes()
+
+    def _clear_strokes(self) -> None:
+        if field := self._workspace.field:
+            self._workspace.set_strokes("Clear strokes", field.id, Marks.empty(field.shape))
+
+    def _step_size(self, direction: int) -> None:
+        beyond = [size for size in _SIZES[::direction] if (size - self.size.value()) * direction > 0]
+        if beyond:
+            self.size.setValue(beyond[0])
+
+    def _resize(self, diameter: int) -> None:
+        for tool in self.sized_tools:
+            tool.diameter = diameter
+        remember("brush/size", diameter)
+        self._page.canvas.refresh()

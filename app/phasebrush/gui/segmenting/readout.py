@@ -1,0 +1,76 @@
+"""Puts the workspace's figures and state into words."""
+
+from PySide6.QtCore import QObject
+
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.result import Note, Readout, counted
+from phasebrush.measure.rules import class_name
+from phasebrush.segment.guidance import SETTLED_STROKES, settled
+from phasebrush.workspace.status import State, Status
+from phasebrush.workspace.workspace import Workspace
+
+_UNFAMILIAR = "This field looks unlike those that the model learnt from. Check the overlay, and brush on it."
+
+
+class Figures(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._workspace, self._page = window.workspace, window.page
+        window.bridge.changed.connect(self._refresh)
+        window.page.blind_changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        status = self._workspace.status
+        shown = readout(self._workspace, status)
+        if self._page.blind:
+            shown = Readout(shown.title, Note("Hidden while you count", icon="eye-off-outline"))
+        self._page.result.set_readout(shown)
+        paused = "Live update is paused: press P to go on."
+        self._page.set_banner({State.NEEDS_STROKES: status.message, State.PAUSED: paused}.get(status.state, ""))
+
+
+def readout(workspace: Workspace, status: Status) -> Readout:
+    with workspace.lock:
+        project, field, result = workspace.project, workspace.field, workspace.result
+    title = f"{class_name(project.names, project.rules.measured_class)} island fraction"
+    denominator = f"of {project.rules.describe_denominator(project.names)}"
+    if field is None or status.state is State.NEEDS_STROKES:
+        return Readout(title, Note("Needs strokes of two classes", icon="brush"), denominator=denominator)
+    current = status.state is State.CURRENT and result is not None
+    latest = result or project.results.get(field.id)
+    if latest is None or status.state is State.FAILED:
+        return Readout(title, _state(status), denominator=denominator)
+    islands, rules = latest.figures.islands, latest.figures.rules
+    if (rules.measured_class, rules.denominator) != (project.rules.measured_class, project.rules.denominator):
+        islands = None  # an old figure must not stand under a new caption
+    warning = latest.figures.problem or (_UNFAMILIAR if latest.unfamiliar else "")
+    return Readout(
+        title,
+        _state(status),
+        islands.percent if islands else None,
+        islands.count if islands else None,
+        denominator,
+        current,
+        _trend(workspace.recent_percentages) if islands and not project.loaded_model else None,
+        Note(warning, "warning", "alert-outline") if warning else None,
+    )
+
+
+def _state(status: Status) -> Note:
+    if status.state is State.CURRENT:
+        others = f"; {counted(status.waiting, 'field')} to go" if status.waiting else ""
+        return Note(status.message + others, "good", "check-circle-outline")
+    if status.state is State.FAILED:
+        return Note(status.message, "bad", "alert-circle-outline")
+    if status.state is State.PAUSED:
+        return Note("Paused: not up to date", "warning", "pause-circle-outline")
+    return Note("Provisional: updating…", "muted", "progress-clock")
+
+
+def _trend(percentages: list[float]) -> Note:
+    if settled(percentages):
+        return Note(f"Settled over {SETTLED_STROKES} strokes", "good", "approximately-equal")
+    if len(percentages) < 2:
+        return Note("Correct it until it settles", icon="chart-line-variant")
+    recent = percentages[-SETTLED_STROKES - 1 :]
+    return Note(f"Not settled: {min(recent):.2f} to {max(recent):.2f} %", icon="chart-line-variant")

@@ -1,0 +1,62 @@
+"""Showing and setting a field's scale, and excluding its data bar."""
+
+from PySide6.QtCore import QObject
+
+from phasebrush.gui.canvas.tools import RulerTool, Tool
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.result import counted
+from phasebrush.gui.panels.scale import ScalePanel, describe_scale
+from phasebrush.gui.segmenting.scale_dialog import Calibration, ScaleDialog
+
+
+class Scale(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._workspace, page = window, window.workspace, window.page
+        self.panel, self.ruler = ScalePanel(), RulerTool()
+        self._tool_before = page.canvas.tool
+        page.add_section("Scale", self.panel, unfolded=True)
+        measure = page.add_tool("tools/scale", "&Measure Scale Bar", self.ruler, "M", "ruler")
+        enter = page.needs_field(page.add_action("tools/scale", "Set Scale or &Objective…", lambda: self._ask(None)))
+        self._remove = page.add_action("tools/scale", "Remove Scale", self._remove_scale)
+        self._data_bar = page.add_action("tools/exclusions", "Exclude &Data Bar", self._toggle_data_bar, checked=False)
+        self.panel.measure_asked.connect(measure.trigger)
+        self.panel.entry_asked.connect(enter.trigger)
+        self.panel.data_bar_toggled.connect(self._toggle_data_bar)
+        self.ruler.measured.connect(self._ask)
+        page.tool_chosen.connect(self._note_tool)
+        window.bridge.changed.connect(self._refresh)
+
+    def _refresh(self) -> None:
+        field = self._workspace.field
+        self._remove.setEnabled(bool(field and field.pixel_size_um))
+        self._data_bar.setEnabled(bool(field and field.data_bar))
+        self._data_bar.setChecked(bool(field and field.data_bar and field.data_bar_excluded))
+        if field:
+            self.panel.set_field(field)
+            self._window.page.canvas.set_pixel_size(field.pixel_size_um)
+
+    def _note_tool(self, tool: Tool) -> None:
+        if tool is not self.ruler:
+            self._tool_before = tool
+
+    def _ask(self, line_pixels: float | None) -> None:
+        if field := self._workspace.field:
+            dialog = ScaleDialog(self._window, field, self._workspace.project.fields, line_pixels)
+            dialog.calibrated.connect(self._apply)
+            dialog.open()
+
+    def _apply(self, calibration: Calibration) -> None:
+        size, ids = calibration.pixel_size_um, [field.id for field in calibration.fields]
+        self._workspace.change_fields("Set scale", ids, pixel_size_um=size, scale_source=calibration.source)
+        self._window.page.choose_tool(self._tool_before)
+        self._window.say(f"{describe_scale(size)} on {counted(len(ids), 'field')}.")
+
+    def _remove_scale(self) -> None:
+        if field := self._workspace.field:
+            self._workspace.change_fields("Remove scale", [field.id], pixel_size_um=None, scale_source="")
+
+    def _toggle_data_bar(self) -> None:
+        if field := self._workspace.field:
+            name = "Include data bar" if field.data_bar_excluded else "Exclude data bar"
+            self._workspace.change_fields(name, [field.id], data_bar_excluded=not field.data_bar_excluded)
