@@ -24,7 +24,7 @@ def test_labels_are_those_of_the_equations(width):
     rows, labels = samples(rng, 300, width, tied=False)
     queries = samples(rng, 1000, width, tied=False)[0] * 1.3
     found = SpanningTree.of(rows, labels).forest().classify(queries)[0]
-    assert np.array_equal(found, opf_reference.predict(rows, labels, queries))
+    assert np.array_equal(found, opf_reference.predict(rows.astype(float), labels, queries))
     nearest = labels[opf_reference.squared_distances(queries, rows).argmin(axis=1)]
     assert width == 1 or not np.array_equal(found, nearest)
 

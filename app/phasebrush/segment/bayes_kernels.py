@@ -4,7 +4,7 @@ import numpy as np
 
 from phasebrush.arrays import Array, Floats, Labels
 from phasebrush.compute import kernel
-from phasebrush.segment.lanes import LANES, greatest, least, load, spread, store, where
+from phasebrush.segment.lanes import LANES, greatest, least, load, multiply_add, spread, store, where
 
 _PLACES = 2 * 255 + 24  # two float32 exponents, and the upper half of a product of two 24-bit mantissas
 _BLOCK = 16 * LANES
@@ -40,8 +40,8 @@ def likeliest(rows: Floats, classes: Labels, means: Floats, roots: Floats, offse
     winners, margins = np.empty(_BLOCK, np.int32), np.empty(_BLOCK, np.float32)
     for start in range(0, count, _BLOCK):
         part = rows[start : start + _BLOCK]
-        for axis in range(width):
-            for row in range(len(part)):
+        for row in range(len(part)):
+            for axis in range(width):
                 block[axis, row] = part[row, axis]
         for lane in range(0, len(part), LANES):
             best = second = spread(np.float32(np.inf))
@@ -51,8 +51,9 @@ def likeliest(rows: Floats, classes: Labels, means: Floats, roots: Floats, offse
                 for i in range(width):
                     along = spread(np.float32(0))
                     for j in range(i, width):
-                        along = along + spread(roots[k, i, j]) * (load(block, j * _BLOCK + lane) - spread(means[k, j]))
-                    score = score + along * along
+                        centred = load(block, j * _BLOCK + lane) - spread(means[k, j])
+                        along = multiply_add(spread(roots[k, i, j]), centred, along)
+                    score = multiply_add(along, along, score)
                 winner = where(score < best, spread(np.int32(classes[k])), winner)
                 second = least(greatest(best, score), second)
                 best = least(score, best)

@@ -1,6 +1,6 @@
 """Sixteen numbers as one value inside a kernel, which numba otherwise lacks.
 
-`+ - * < <= == != & |` act lane by lane and round as plain float32 does, so results are the same on every processor.
+`+ - * < <= == != & |` act lane by lane and round as plain float32 does.
 Nothing here checks bounds. Kernels do not notice a change to this file: delete their `__pycache__` after one.
 """
 
@@ -86,6 +86,14 @@ def least(context: Any, builder: Any, signature: Any, values: Any) -> Any:
 def greatest(context: Any, builder: Any, signature: Any, values: Any) -> Any:
     """`greatest(first, second)` for floats; `second` where either is NaN."""
     return builder.select(builder.fcmp_ordered(">", *values), *values)
+
+
+@_primitive(lambda first, second, total: total, _Lanes, _Lanes, _Lanes)
+def multiply_add(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    """`multiply_add(first, second, total)` for float32; rounded only once if the processor can do that."""
+    kind = values[0].type
+    name = f"llvm.fmuladd.v{LANES}f32"
+    return builder.call(cgutils.get_or_insert_function(builder.module, ir.FunctionType(kind, [kind] * 3), name), values)
 
 
 @_primitive(lambda flags: types.boolean, _Lanes)

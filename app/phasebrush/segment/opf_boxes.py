@@ -10,10 +10,11 @@ import numpy as np
 
 from phasebrush.arrays import Array, Floats, Labels
 from phasebrush.compute import kernel
-from phasebrush.segment.lanes import LANES, greatest, least, load, some, spread, store, where
+from phasebrush.segment.lanes import LANES, greatest, least, load, multiply_add, some, spread, store, where
 
 SURE_RATIO = 1.5  # no doubt is left where every other class offers a path this many times as costly
 _LEAF = 16
+_EXACT_LEAVES = 8
 _POLL = 12  # points asked where a node should be cut
 _DEEPEST_CUT = 64  # below this depth nodes are merely halved, which bounds the stacks
 _STACK = 128
@@ -51,6 +52,18 @@ def cheapest_classes(
     return _cheapest(tree, costs, floors, classes, rows, order, packets[np.argsort(packets[:, _START])])
 
 
+@kernel(inline="always")
+def _partition(points: Floats, axis: int, cut: Any, members: Array, start: int, stop: int) -> int:
+    """Bring the members below the cut to the front. It swaps even where it need not, which is cheaper than a branch."""
+    below = start
+    for index in range(np.uint32(start), np.uint32(stop)):
+        member = members[index]
+        members[index] = members[np.uint32(below)]
+        members[np.uint32(below)] = member
+        below += points[member, np.uint32(axis)] < cut
+    return below
+
+
 @kernel()
 def _divide(points: Floats, order: Array, sizes: Array, leaf: int) -> tuple[Array, Floats]:
     """Rearrange `order` into trees, cutting each node at the mean of its widest axis as a poll of it shows them."""
@@ -81,14 +94,20 @@ def _divide(points: Floats, order: Array, sizes: Array, leaf: int) -> tuple[Arra
                 scatter = squares - total * total / _POLL
                 if scatter > widest:
                     axis, cut, widest = candidate, np.float32(first + total / _POLL), scatter
-            below = 0
-            for index in range(len(members)):  # swaps even where it need not: that is cheaper than a branch
-                member = members[index]
-                members[index] = members[np.uint32(below)]
-                members[np.uint32(below)] = member
-                below += points[member, np.uint32(axis)] < cut
+            below = _partition(points, axis, cut, members, 0, len(members))
             if below == 0 or below == len(members) or depth > _DEEPEST_CUT:
                 below = len(members) // 2
+            if len(members) <= _EXACT_LEAVES * leaf:  # move the cut to where it leaves no lane empty
+                wanted = min(max((below + leaf // 2) // leaf, 1), (len(members) - 1) // leaf) * leaf
+                start, end = (0, below) if wanted < below else (below, len(members))
+                while start < wanted < end:
+                    cut = points[members[end - 1], axis]
+                    below = _partition(points, axis, cut, members, start, end - 1)
+                    members[below], members[end - 1] = members[end - 1], members[below]
+                    if below == start and points[members[wanted], axis] == cut:
+                        break  # equal values: any split will do
+                    start, end = (start, below) if wanted <= below else (below + 1, end)
+                below = wanted
             nodes[node, _CHILD], nodes[node, _AXIS], cuts[node] = used, axis, cut
             nodes[used, _START], nodes[used + 1, _STOP] = nodes[node, _START], nodes[node, _STOP]
             nodes[used, _STOP] = nodes[used + 1, _START] = nodes[node, _START] + below
@@ -126,7 +145,7 @@ def _to_box(packet: Floats, lows: Floats, highs: Floats, node: Any) -> Any:
     for axis in range(len(packet)):
         query = load(packet, axis * LANES)
         gap = query - least(greatest(query, spread(lows[node, axis])), spread(highs[node, axis]))
-        total = total + gap * gap
+        total = multiply_add(gap, gap, total)
     return total
 
 
@@ -135,7 +154,7 @@ def _to_point(packet: Floats, points: Floats, point: Any) -> Any:
     total = spread(np.float32(0))
     for axis in range(len(packet)):
         gap = load(packet, axis * LANES) - spread(points[point, axis])
-        total = total + gap * gap
+        total = multiply_add(gap, gap, total)
     return total
 
 
@@ -198,22 +217,21 @@ def _cheapest(
 
 @kernel()
 def nearest_strangers(
-    tree: Boxes, asking: Array, groups: Array, fresh: Array, reach: Floats, partners: Array, lengths: Floats
+    tree: Boxes, groups: Array, rows: Floats, asking: Array, reach: Floats, partners: Array, lengths: Floats
 ) -> None:
-    """For each point in `asking`, find the nearest point of another group, unless it is beyond its group's `reach`.
+    """For each of `rows` in `asking`, find the tree's nearest row of another group, unless beyond its group's `reach`.
 
-    Of equally near points the earliest given row wins. Pairs of which neither is `fresh` may be passed over.
-    A find goes into `partners` and `lengths` and shortens the reach; a miss leaves -1 and the distance searched.
+    Of equally near rows the earliest wins. A find goes into `partners` and `lengths` and shortens the reach.
+    A miss leaves -1 and the distance searched, so that the row need not ask again until the reach is longer.
     """
     order, points, nodes, cuts, lows, highs = tree
-    owners, any_fresh = _node_summaries(nodes, groups, fresh)
+    point_groups, owners = _owners(nodes, order, groups)
     packet = np.empty((points.shape[1], LANES), np.float32)
     own, found, limits = np.empty(LANES, np.int32), np.empty(LANES, np.int32), np.empty(LANES, np.float32)
-    stack = np.empty(_STACK, np.uint32)
-    members = np.empty(LANES, np.int64)
-    nobody, position = np.int32(len(points)), 0
+    stack, members = np.empty(_STACK, np.uint32), np.empty(LANES, np.uint32)
+    nobody, position = np.int32(len(rows)), 0
     while position < len(asking):
-        count, packet_is_fresh = 0, False
+        count = 0
         while count < LANES and position < len(asking):
             members[count] = asking[position]
             count += lengths[asking[position]] <= reach[groups[asking[position]]]
@@ -223,16 +241,13 @@ def nearest_strangers(
         for lane in range(LANES):
             member = members[min(lane, count - 1)]
             own[lane], limits[lane] = groups[member], reach[groups[member]]
-            packet_is_fresh |= fresh[member]
             for axis in range(len(packet)):
-                packet[axis, lane] = points[member, axis]
+                packet[axis, lane] = rows[member, axis]
         group, best, partner = load(own, 0), load(limits, 0), spread(nobody)
         stack[0], top = 0, 1
         while top:
             top -= 1
             node = stack[np.uint32(top)]
-            if not (packet_is_fresh or any_fresh[node]):
-                continue
             if not some((_to_box(packet, lows, highs, node) <= best) & (spread(owners[node]) != group)):
                 continue
             if nodes[node, _CHILD]:
@@ -240,8 +255,10 @@ def nearest_strangers(
                 continue
             for point in range(np.uint32(nodes[node, _START]), np.uint32(nodes[node, _STOP])):
                 length, row = _to_point(packet, points, point), spread(np.int32(order[point]))
-                nearer = ((length < best) | ((length == best) & (row < partner))) & (spread(groups[point]) != group)
-                best, partner = where(nearer, length, best), where(nearer, row, partner)
+                stranger = spread(point_groups[point]) != group
+                if some((length <= best) & stranger):
+                    nearer = ((length < best) | ((length == best) & (row < partner))) & stranger
+                    best, partner = where(nearer, length, best), where(nearer, row, partner)
         store(limits, 0, best)
         store(found, 0, partner)
         for lane in range(count):
@@ -251,18 +268,17 @@ def nearest_strangers(
 
 
 @kernel()
-def _node_summaries(nodes: Array, groups: Array, fresh: Array) -> tuple[Array, Array]:
-    """The one group that fills each node (or -1), and whether it holds a fresh point."""
-    owners, any_fresh = np.empty(len(nodes), np.int32), np.zeros(len(nodes), np.bool_)
+def _owners(nodes: Array, order: Array, groups: Array) -> tuple[Array, Array]:
+    """The group of each point, and the one group that fills each node (or -1)."""
+    point_groups, owners = np.empty(len(order), np.int32), np.empty(len(nodes), np.int32)
     for node in range(len(nodes) - 1, -1, -1):
         child = nodes[node, _CHILD]
         if child:
             owners[node] = owners[child] if owners[child] == owners[child + 1] else -1
-            any_fresh[node] = any_fresh[child] or any_fresh[child + 1]
             continue
-        owner = groups[nodes[node, _START]]
+        owner = groups[order[nodes[node, _START]]]
         for point in range(nodes[node, _START], nodes[node, _STOP]):
-            owner = owner if groups[point] == owner else np.int32(-1)
-            any_fresh[node] |= fresh[point]
+            point_groups[point] = groups[order[point]]
+            owner = owner if point_groups[point] == owner else np.int32(-1)
         owners[node] = owner
-    return owners, any_fresh
+    return point_groups, owners

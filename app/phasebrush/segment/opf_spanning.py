@@ -17,18 +17,20 @@ def spanning_tree(points: Floats, fresh: Mask, certain: Edges = NO_EDGES, likely
     """The tree of distinct points, given edges `certain` to be in it and the `likely` tree of those not `fresh`."""
     count = len(points)
     tree = boxes(points)
-    fresh = fresh[tree.order]
+    searches = [(tree, tree.order[fresh[tree.order]])]
+    if not fresh.all():  # the likely edges stand for all pairs of old points, so these look only at the fresh
+        newcomers = boxes(points[fresh])
+        rows = np.flatnonzero(fresh).astype(np.uint32)[newcomers.order]
+        searches.append((newcomers._replace(order=rows), tree.order[~fresh[tree.order]]))
     parents = np.arange(count, dtype=np.int32)
     found = [_join(parents, *certain)]
     partners, lengths = np.full(count, -1, np.int32), np.zeros(count, np.float32)
     while sum(len(ends) for ends, _ in found) < count - 1:
         groups = _roots(parents)
-        placed_groups = groups[tree.order]
-        reach = np.full(count, np.inf, np.float32)
-        _shorten(reach, groups, *likely)
-        asking = _lapsed(reach, groups, placed_groups, partners, lengths)
-        nearest_strangers(tree, asking, placed_groups, fresh, reach, partners, lengths)
-        found.append(_join(parents, *_shortest_exits(groups, tree.order, partners, lengths, *likely)))
+        reach = _known_reach(groups, partners, lengths, *likely)
+        for targets, askers in searches:
+            nearest_strangers(targets, groups, points, askers[partners[askers] < 0], reach, partners, lengths)
+        found.append(_join(parents, *_shortest_exits(groups, reach, partners, lengths, *likely)))
     return np.concatenate([ends for ends, _ in found]), np.concatenate([sizes for _, sizes in found])
 
 
@@ -69,56 +71,46 @@ def _join(parents: Array, ends: Array, lengths: Floats) -> Edges:
 
 
 @kernel()
-def _shorten(reach: Floats, groups: Array, ends: Array, lengths: Floats) -> None:
-    for edge in range(len(ends)):
-        first, second = groups[ends[edge, 0]], groups[ends[edge, 1]]
+def _known_reach(groups: Array, partners: Array, lengths: Floats, likely_ends: Array, likely_lengths: Floats) -> Floats:
+    """Each group's shortest exit before any search. A partner still in another group is still the nearest."""
+    reach = np.full(len(groups), np.inf, np.float32)
+    for edge in range(len(likely_ends)):
+        first, second = groups[likely_ends[edge, 0]], groups[likely_ends[edge, 1]]
         if first != second:
-            reach[first], reach[second] = min(reach[first], lengths[edge]), min(reach[second], lengths[edge])
-
-
-@kernel()
-def _lapsed(reach: Floats, groups: Array, placed_groups: Array, partners: Array, lengths: Floats) -> Array:
-    """The points that must search again. A partner still in another group is still the nearest: it sets a reach."""
-    asking = np.empty(len(groups), np.int32)
-    count = 0
+            reach[first] = min(reach[first], likely_lengths[edge])
+            reach[second] = min(reach[second], likely_lengths[edge])
     for point in range(len(groups)):
-        group = placed_groups[point]
-        if partners[point] >= 0 and groups[partners[point]] != group:
-            reach[group] = min(reach[group], lengths[point])
-        else:
-            partners[point], asking[count] = -1, point
-            count += 1
-    return asking[:count]
+        if partners[point] >= 0:
+            first, second = groups[point], groups[partners[point]]
+            if first == second:
+                partners[point] = -1
+            else:
+                reach[first], reach[second] = min(reach[first], lengths[point]), min(reach[second], lengths[point])
+    return reach
 
 
 @kernel()
 def _shortest_exits(
-    groups: Array, order: Array, partners: Array, lengths: Floats, likely_ends: Array, likely_lengths: Floats
+    groups: Array, reach: Floats, partners: Array, lengths: Floats, likely_ends: Array, likely_lengths: Floats
 ) -> Edges:
-    """Each group's first-ranked edge to another, among the points' partners and the likely edges."""
+    """Each group's first-ranked edge to another, among the partners and the likely edges. `reach` is its length."""
     count = len(groups)
-    ends, shortest = np.empty((count, 2), np.int32), np.full(count, np.inf, np.float32)
+    exits = np.full(count, count * count, np.int64)
     for edge in range(count + len(likely_ends)):
         if edge < count:
-            one, other, length = np.int32(order[edge]), partners[edge], lengths[edge]
+            one, other, length = np.int32(edge), partners[edge], lengths[edge]
         else:
-            one, other, length = (
-                likely_ends[edge - count, 0],
-                likely_ends[edge - count, 1],
-                likely_lengths[edge - count],
-            )
-        if other < 0 or groups[one] == groups[other]:
-            continue
-        low, high = min(one, other), max(one, other)
-        for group in (groups[one], groups[other]):
-            if length < shortest[group] or (
-                length == shortest[group] and (low, high) < (ends[group, 0], ends[group, 1])
-            ):
-                ends[group, 0], ends[group, 1], shortest[group] = low, high, length
+            one, other = likely_ends[edge - count, 0], likely_ends[edge - count, 1]
+            length = likely_lengths[edge - count]
+        if other >= 0 and groups[one] != groups[other]:
+            for group in (groups[one], groups[other]):
+                if length == reach[group]:
+                    exits[group] = min(exits[group], min(one, other) * count + max(one, other))
+    ends, shortest = np.empty((count, 2), np.int32), np.empty(count, np.float32)
     kept = 0
     for group in range(count):
         if groups[group] == group:
-            ends[kept, 0], ends[kept, 1], shortest[kept] = ends[group, 0], ends[group, 1], shortest[group]
+            ends[kept, 0], ends[kept, 1], shortest[kept] = exits[group] // count, exits[group] % count, reach[group]
             kept += 1
     return ends[:kept], shortest[:kept]
 
