@@ -4,9 +4,10 @@ Flatness alone proves nothing, since mount and saturated phases are flat too. Th
 and the strip's upper edge is then sought above it.
 """
 
+import cv2
 import numpy as np
 
-from phasebrush.arrays import Array, Floats
+from phasebrush.arrays import Array, Floats, Mask
 from phasebrush.files.imaging.lettering import Line, printed_lines
 from phasebrush.micrograph import gray
 
@@ -15,7 +16,7 @@ _PLAIN_WITHIN = 6  # of the background; leaves room for JPEG's ripples
 _FOREIGN_FROM = 24  # this far from the background, a pixel is surely something else
 _SAMPLED_COLUMNS = 640
 _DEEPEST = 2048
-_LETTERING_ROWS = 320  # a taller strip is thinned out before its print is sought
+_LETTERING_ROWS = 200  # print that needs more rows is sought in a shrunken copy
 _SHARP_EDGE = 0.3
 
 
@@ -34,9 +35,7 @@ def bar_height(pixels: Array) -> int:
     for background in _backgrounds(levels):
         distance = np.abs(levels - background)
         start = _plain_from((distance <= _PLAIN_WITHIN).mean(axis=1))
-        step = -(-(depth - start) // _LETTERING_ROWS)
-        ink = np.abs(gray(strip[start::step, ::step]) - np.float32(low + background * span / 255))
-        lines = [line.placed(start, step) for line in printed_lines(ink, least_contrast=span / 5)]
+        lines = _print(strip, start, low + background * span / 255, span / 5)
         if lines and (top := _upper_edge(levels, distance, lines, rows)) is not None:
             return depth - top
     return 0
@@ -74,66 +73,82 @@ def _plain_from(share: Floats) -> int:
     return max(0, int(plain[gaps[-1] + 1] if len(gaps) else plain[0]) - 8) if len(plain) else 0
 
 
-def _upper_edge(levels: Floats, distance: Floats, lines: list[Line], image_rows: int) -> int | None:
-    depth = len(levels)
-    lowest = max(lines, key=lambda line: line.bottom)
-    letter, margin = max(line.bottom - line.top for line in lines), depth - lowest.bottom
-    if margin > max(4 * letter, image_rows / 16):
-        return None
-    is_text = any(line.is_text for line in lines)
-    foreign = np.minimum(distance / _FOREIGN_FROM, 1).mean(axis=1)
-    blur = max(2, letter // 8)
-    blank = foreign <= foreign[max(0, lowest.top - 2 * letter) :].min() + 0.02
-    if foreign[max(0, lowest.top - letter) :].min() > (0.5 if is_text else 0.15):
-        return None
+def _print(strip: Array, start: int, background: float, least_contrast: float) -> list[Line]:
+    lines: list[Line] = []
+    for step in (1, 2, 4, 8):
+        rows = min((len(strip) - start) // step, _LETTERING_ROWS)
+        if rows < (8 if step == 1 else 24) or strip.shape[1] < 64 * step or any(line.is_text for line in lines):
+            break
+        top, columns = len(strip) - rows * step, strip.shape[1] // step
+        shrunken = (
+            np.concatenate(
+                [
+                    cv2.resize(
+                        gray(strip[row : row + step, : columns * step]), (columns, 1), interpolation=cv2.INTER_AREA
+                    )
+                    for row in range(top, len(strip), step)
+                ]
+            )
+            if step > 1
+            else gray(strip[top:])
+        )
+        lines += [line.placed(top, step) for line in printed_lines(np.abs(shrunken - background), least_contrast)]
+    return [line for line in lines if line.is_text] or lines
 
-    # An edge is where the background ends and, unlike above a line of print or a rule, does not come back.
-    drops: dict[int, float] = {}
-    empty = 0
-    for row in range(lowest.top + 1, max(blur, depth - 16 * letter), -1):
-        empty = empty + 1 if blank[row] else 0
-        if empty > max(3 * letter, 1.5 * margin):
-            break
-        drops[row] = float(foreign[max(0, row - blur - 2 * letter) : row - blur + 1].min() - foreign[row])
-        if foreign[row : row + 2 * letter].min() > 0.8:
-            break
-    if not drops:
+
+def _upper_edge(levels: Floats, distance: Floats, lines: list[Line], image_rows: int) -> int | None:
+    """The bar's first row, or None where the print does not stand on a bar."""
+    lowest = max(lines, key=lambda line: line.bottom)
+    letter, margin = max(line.bottom - line.top for line in lines), len(levels) - lowest.bottom
+    foreign = np.minimum(distance / _FOREIGN_FROM, 1).mean(axis=1)
+    cleanest = foreign[max(0, lowest.top - 2 * letter) :].min()
+    if margin > max(4 * letter, image_rows / 16) or cleanest > (0.5 if lowest.is_text else 0.15):
         return None
-    sharp = next((row for row, drop in drops.items() if drop >= _SHARP_EDGE), None)
-    if sharp is not None:
-        near = np.arange(max(1, sharp - 2 * blur - 4), sharp + 1)
-        closeness = np.minimum(distance[near[0] - 1 : sharp + 1] / (2 * _FOREIGN_FROM), 1).mean(axis=1)
-        edge = int(near[np.argmax(-np.diff(closeness))])
-        if (
-            is_text
-            or foreign[edge - 2 : edge].max() - foreign[edge : edge + 2].min() > 0.75 * foreign[:edge][-letter:].mean()
-        ):
-            return _above_frame(levels, edge, letter)
-    if not is_text:
+    blank, blur = foreign <= cleanest + 0.02, max(2, letter // 8)
+    rises = _rises(foreign, blank, lowest.top + 1, letter, blur, longest_blank=max(3 * letter, 1.5 * margin))
+
+    if sharp := next((row for row, rise in rises.items() if rise >= _SHARP_EDGE), None):
+        first = max(0, sharp - 2 * blur - 5)
+        steps = np.diff(np.minimum(distance[first : sharp + 1], 2 * _FOREIGN_FROM).mean(axis=1))
+        edge = first + 1 + int(steps.argmin())
+        above = foreign[:edge]
+        is_straight = (
+            edge > 2 * letter and above[-2:].max() - foreign[edge : edge + 2].min() > 0.75 * above[-letter:].mean()
+        )
+        return _above_frame(levels, edge, letter) if lowest.is_text or is_straight else None
+    if not lowest.is_text:
         return None
 
     # The specimen beside the bar is largely as dark or as bright as the bar.
-    print_top = min(line.top for line in lines if line.top >= min(drops)) if lowest.top >= min(drops) else lowest.top
-    for row, drop in drops.items():
-        if row <= print_top:
-            if (top := _above_frame(levels, row, letter)) < row and foreign[row - 1] > 0.8:
-                return top
-            if drop >= 0.02 and blank[row]:
-                return row - blur + 1
-    return (
-        max(0, print_top - min(margin, letter // 2))
-        if blank[max(0, print_top - 2 * letter) : print_top].mean() > 0.5
-        else None
-    )
+    print_top = min(line.top for line in lines if line.top >= min([*rises, lowest.top]))
+    rises = {row: rise for row, rise in rises.items() if row <= print_top + 1}
+    for row in rises:
+        if foreign[row - 1] > 0.8 > foreign[row] and (top := _above_frame(levels, row, letter)) < row:
+            return top
+    if (greatest := max(rises.values(), default=0)) >= 0.02:
+        return next(row for row, rise in rises.items() if rise >= 0.6 * greatest) - blur + 1
+    return max(0, print_top - min(margin, letter // 2)) if blank[:print_top][-2 * letter :].mean() > 0.5 else None
+
+
+def _rises(foreign: Floats, blank: Mask, start: int, letter: int, blur: int, longest_blank: float) -> dict[int, float]:
+    """For each row from `start` upward that could be the bar's first: how much more foreign all rows above it are.
+
+    Above a line of print or a rule the background comes back, and above the bar's edge it does not.
+    """
+    rises, blank_rows = {}, 0
+    for row in range(start, max(blur, len(foreign) - 16 * letter), -1):
+        blank_rows = blank_rows + 1 if blank[row] else 0
+        if blank_rows > longest_blank or foreign[row : row + 2 * letter].min() > 0.8:
+            break
+        rises[row] = float(foreign[max(0, row - blur - 2 * letter) : row - blur + 1].min() - foreign[row])
+    return rises
 
 
 def _above_frame(levels: Floats, edge: int, letter: int) -> int:
     """The top of the thin rule that lies on the bar's edge, or the edge itself."""
-    thickest = max(4, letter // 2)
-    above = levels[max(0, edge - thickest - 1) : edge][::-1]
+    above = levels[:edge][::-1][: max(5, letter // 2 + 1)]
     middles = np.median(above, axis=1)
     even = (np.abs(above - middles[:, np.newaxis]) <= 2 * _PLAIN_WITHIN).mean(axis=1) > 0.9
-    if not even.all():
-        return edge - int(even.argmin())
-    changes = np.flatnonzero(np.abs(np.diff(middles)) > _FOREIGN_FROM)  # the specimen is flat too
-    return edge - int(changes[-1] + 1) if len(changes) else edge
+    stands_out = np.abs(above - middles[-1]).mean(axis=1) > np.abs(above[-1] - middles[-1]).mean() + _FOREIGN_FROM
+    rule = np.flatnonzero((even | (stands_out & (above.std(axis=1) < _FOREIGN_FROM))) & (stands_out | ~even[-3:].any()))
+    return edge - int(rule[-1]) - 1 if len(rule) and rule[0] <= 1 and rule[-1] < len(above) - 1 else edge

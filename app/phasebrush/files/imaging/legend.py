@@ -37,8 +37,6 @@ def class_numbers(found: Swatches, own: Legend | None, known: Legend, is_truth: 
         values := _palette_numbers(found, known, is_truth) if _has_own_palette(found) else _gray_numbers(found)
     ) is None:
         return _by_colour(found, {**known, **(own or {})}, is_truth)
-    if len(values) > _MOST_NUMBERS:
-        raise InputError(TOO_MANY_SHADES)
     void = (values == 255) & (len(values) > 2)  # the usual mark for "not labelled" beside class numbers
     marked = values[(values > 0) & ~void]
     if is_truth and len(marked) == 1 and (values == 0).any():  # one phase, and all the rest
@@ -55,6 +53,8 @@ def _gray_numbers(found: Swatches) -> Array | None:
     values = np.maximum(found.values, 0)
     if values.max() > 255 or values[values > 0].min(initial=255) >= _FIRST_VISIBLE_GRAY:
         return None
+    if len(values) > _MOST_NUMBERS:
+        raise InputError(TOO_MANY_SHADES)
     return None if values.max() > 127 and found.blends()[values > 0].sum() > 1 else values
 
 

@@ -1,4 +1,4 @@
-"""Tell print from microstructure: letters are thin, stand close together and share a baseline."""
+"""Tell print from microstructure: letters are thin or ragged, stand close together and share a baseline."""
 
 from __future__ import annotations
 
@@ -7,9 +7,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from phasebrush.arrays import Array, Floats
+from phasebrush.arrays import Array, Floats, Mask
 
 _LEAST_HEIGHT = 3
+_INK_FROM = (0.42, 0.65)  # of the strongest contrast: the first keeps thin strokes, the second parts blurred letters
+_LETTERS_BEYOND_DOUBT = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,45 +27,80 @@ class Line:
 def printed_lines(contrast: Floats, least_contrast: float) -> list[Line]:
     """The lines of print in an image of each pixel's distance from the background."""
     strongest = float(contrast[len(contrast) // 2 :].max())
-    if strongest < least_contrast:
-        return []
-    ink = (contrast > 0.42 * strongest).astype(np.uint8)
-    _, owner, boxes, _ = cv2.connectedComponentsWithStats(ink, connectivity=8)
-    left, top, width, height, area = boxes[1:].T
-    bottom = top + height
-    # A pore or a particle is about as thick as it is tall; a letter's strokes are much thinner.
-    outline = ink > cv2.erode(ink, cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3)))
-    thickness = 2 * area / np.maximum(np.bincount(owner[outline], minlength=len(boxes))[1:], 1)
-    fill = area / (width * height)
-    stroked = (thickness < 0.3 * height) | (fill < 0.6) | ((height < 10) & (width > 2 * height))
-    drawn = stroked | ((fill == 1) & (area >= 20))
-    counted = (height >= _LEAST_HEIGHT) & (width < ink.shape[1] / 2)
-    whole = counted & (left > 0) & (left + width < ink.shape[1]) & (bottom < len(ink))
-
-    lines = []
-    endings = np.bincount(bottom[whole], minlength=len(ink) + 2)
-    for baseline in np.flatnonzero((endings[:-1] > 0) & (endings[:-1] + endings[1:] >= 2)):
-        slack = np.maximum(1, height // 16)
-        members = np.flatnonzero(whole & (bottom >= baseline) & (bottom <= baseline + slack))
-        tall = int(np.quantile(height[members], 0.75, method="higher"))
-        others = np.count_nonzero(counted & (top < baseline) & (bottom > baseline - tall)) - len(members)
-        if len(members) < others or drawn[members].mean() < 0.5:
-            continue
-        letters = _in_words(members[np.argsort(left[members])], left, width, height)
-        count = float(np.maximum(1, width[letters] / height[letters]).clip(max=4).sum())  # small letters run together
-        if len(letters) >= 2 and count >= 3 and len(letters) >= 0.4 * len(members):
-            varied = stroked[letters].mean() >= 0.5 and np.ptp(width[letters]) > tall / 4
-            lines.append(Line(int(baseline) - tall, int(baseline), bool(len(letters) >= 10 and varied)))
-    markers = np.flatnonzero(whole & (fill > 0.98) & (width >= np.maximum(6 * height, 24)))
-    if not lines and 0 < len(markers) >= np.count_nonzero(counted) / 8:
-        lines += [Line(max(0, int(bottom[k]) - max(int(height[k]), 12)), int(bottom[k]), False) for k in markers]
+    lines: list[Line] = []
+    for share in _INK_FROM if strongest >= least_contrast else ():
+        shapes = _Shapes(contrast > share * strongest)
+        lines += shapes.lines() or shapes.markers()
+        if any(line.is_text for line in lines):
+            break
     return lines
 
 
-def _in_words(row: Array, left: Array, width: Array, height: Array) -> Array:
-    """Those of a row of shapes, in order from the left, that have a close neighbour of similar height."""
-    first, second = row[:-1], row[1:]
-    taller = np.maximum(height[first], height[second])
-    close = left[second] - left[first] - width[first] <= 1.5 * taller
-    paired = close & (np.minimum(height[first], height[second]) >= 0.6 * taller)
-    return np.union1d(first[paired], second[paired])
+class _Shapes:
+    """The connected patches of ink, as arrays with an entry for each."""
+
+    def __init__(self, ink: Mask) -> None:
+        self.ink = ink
+        _, self.owner, boxes, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8), connectivity=8)
+        self.left, self.top, self.width, self.height, self.area = boxes[1:].T
+        self.right, self.bottom = self.left + self.width, self.top + self.height
+        self.fill = self.area / (self.width * self.height)
+        self.counted = (self.height >= _LEAST_HEIGHT) & (self.width < ink.shape[1] / 2)
+        self.inside = (self.left > 0) & (self.right < ink.shape[1]) & (self.top > 0) & (self.bottom < len(ink))
+
+    def lines(self) -> list[Line]:
+        whole = np.flatnonzero(self.counted & self.inside)
+        whole = whole[np.argsort(self.left[whole])]
+        bottom, slack = self.bottom[whole], np.maximum(1, self.height[whole] // 8)
+        row_ink = self.ink.mean(axis=1)
+        found = []
+        for baseline in np.unique(bottom):
+            members = whole[(bottom >= baseline) & (bottom <= baseline + slack)]
+            if len(members) >= 2 and (line := self._line(members, int(baseline), row_ink)):
+                found.append(line)
+        return found
+
+    def markers(self) -> list[Line]:
+        """Scale markers, which are long exact rectangles, where there is little else."""
+        long = self.width >= np.maximum(6 * self.height, 24)
+        found = np.flatnonzero(self.inside & long & (self.fill > 0.98) & (self.height >= 2))
+        if np.count_nonzero(self.counted & self.inside) > 8 * len(found):
+            return []
+        return [Line(max(0, int(min(self.top[k], self.bottom[k] - 8))), int(self.bottom[k]), False) for k in found]
+
+    def _line(self, members: Array, baseline: int, row_ink: Floats) -> Line | None:
+        tall = int(np.sort(self.height[members])[3 * len(members) // 4])
+        top = max(1, baseline - tall)
+        beside = (row_ink[max(0, top - tall) : top], row_ink[baseline : baseline + tall])
+        if max(rows.min() for rows in beside) > 0.5 * np.median(row_ink[top:baseline]) + 0.002:
+            return None  # lines of print are spaced, and particles are not
+        letters = self._in_words(members)
+        count = np.clip(self.width[letters] / self.height[letters], 1, 4).sum()  # small letters run together
+        if count < 3 or len(letters) < 0.4 * len(members):
+            return None
+        others = np.count_nonzero(self.counted & (self.top < baseline) & (self.bottom > top)) - len(members)
+        if others > len(members) * (2 if len(letters) >= 2 * _LETTERS_BEYOND_DOUBT else 1):
+            return None
+        ragged = np.array([self._is_ragged(shape) for shape in letters[:: 1 + len(letters) // 40]])
+        blocks = (self.fill[letters] == 1) & (self.area[letters] >= 20)
+        if ragged.mean() < 0.5 and blocks.mean() < 0.8:
+            return None
+        varied = ragged.mean() >= 0.5 and np.ptp(self.width[letters]) > max(1, tall / 4)
+        return Line(top, baseline, bool(len(letters) >= _LETTERS_BEYOND_DOUBT and varied and tall >= 4))
+
+    def _in_words(self, row: Array) -> Array:
+        """Those of a row of shapes, in order from the left, that have a close neighbour of similar height."""
+        first, second = row[:-1], row[1:]
+        taller = np.maximum(self.height[first], self.height[second])
+        close = self.left[second] - self.right[first] <= 1.5 * taller
+        paired = close & (np.minimum(self.height[first], self.height[second]) >= 0.6 * taller)
+        return np.union1d(first[paired], second[paired])
+
+    def _is_ragged(self, shape: int) -> bool:
+        """A pore, a particle or a lamella fills its convex hull, and few letters do."""
+        patch = self.owner[self.top[shape] : self.bottom[shape], self.left[shape] : self.right[shape]] == shape + 1
+        hull = cv2.convexHull(np.argwhere(patch).astype(np.int32))
+        corners = hull[:, 0]
+        on_outline = np.gcd(*(corners - np.roll(corners, 1, axis=0)).T).sum()
+        within_hull = cv2.contourArea(hull) + on_outline / 2 + 1  # Pick's theorem counts its pixels
+        return bool(self.area[shape] < 0.88 * within_hull)
