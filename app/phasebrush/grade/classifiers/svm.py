@@ -1,0 +1,49 @@
+"""A support vector machine with a cubic kernel, one grade against one."""
+
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+import numpy as np
+
+from phasebrush.arrays import Floats
+from phasebrush.grade.classifiers import Lesson, Setting, Weights
+
+
+def settings(features: str) -> Sequence[Setting]:
+    return [{"C": cost} for cost in (0.001, 0.01, 0.1, 1, 5, 10, 15, 20, 25)]
+
+
+def fit_each(lesson: Lesson, settings: Sequence[Setting]) -> Iterator[Weights]:
+    from sklearn.svm import SVC
+
+    gram = _kernel(lesson.inputs, lesson.inputs).astype(float)
+    pairs = list(combinations(range(len(lesson.grades)), 2))
+    sign = -1 if len(pairs) == 1 else 1  # with two classes, scikit-learn's margin favours the second
+    for setting in settings:
+        machine = SVC(C=setting["C"], kernel="precomputed", class_weight="balanced").fit(gram, lesson.labels)
+        labels = lesson.labels[machine.support_]
+        pulls = [
+            machine.dual_coef_[second - 1] * (labels == first) + machine.dual_coef_[first] * (labels == second)
+            for first, second in pairs
+        ]
+        yield {
+            "vectors": lesson.inputs[machine.support_],
+            "pulls": sign * np.transpose(pulls),
+            "offsets": sign * machine.intercept_,
+            "pairs": np.array(pairs),
+        }
+
+
+def score(weights: Weights, inputs: Floats) -> Floats:
+    """Each grade's margin in its hardest duel. A grade that wins every duel scores highest, as it would by votes."""
+    margins = _kernel(inputs, weights["vectors"]) @ weights["pulls"] + weights["offsets"]
+    scores = np.full((len(inputs), weights["pairs"].max() + 1), np.inf)
+    for (first, second), margin in zip(weights["pairs"], margins.T, strict=True):
+        scores[:, first] = np.minimum(scores[:, first], margin)
+        scores[:, second] = np.minimum(scores[:, second], -margin)
+    return scores
+
+
+def _kernel(these: Floats, those: Floats) -> Floats:
+    linear: Floats = 1 + these @ those.T / these.shape[1]
+    return linear * linear * linear

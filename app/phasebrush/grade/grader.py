@@ -1,0 +1,158 @@
+"""A trained grader: the likeliest grade of an image, how sure that is, and the graded images most like it."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
+from numbers import Integral
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from phasebrush.arrays import Array, Floats
+from phasebrush.compute import UNWATCHED, Job, parallel_map
+from phasebrush.errors import InputError
+from phasebrush.grade.method import EDITION, Description, Example, GradingMethod, Verdict, has_paper_order
+from phasebrush.grade.scaling import Scaling
+from phasebrush.grade.training import Fit, TrainingSet, fit, reach
+from phasebrush.micrograph import Micrograph
+
+Image = Micrograph | ArrayLike
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+SIMILAR = 3
+UNLIKE, MAGNIFIED, TOSS_UP = "unlike the graded images", "at another magnification", "no grade is likely enough"
+_SCALE_TOLERANCE = 1.25
+
+
+@dataclass(frozen=True, eq=False)
+class Grader:
+    grades: tuple[str, ...]
+    ordered: bool  # do the grades run from best to worst?
+    fit: Fit
+    names: tuple[str, ...]  # of the examples, as are the next two
+    labels: Array
+    values: Floats
+    reach: float
+    pixel_sizes_um: tuple[float, ...] = ()  # those trained on; none unless every example's is known
+    whole_numbers: bool = False  # the grades were given as integers, and `predict` answers in kind
+    edition: int = EDITION
+
+    def __post_init__(self) -> None:
+        fitting = len(self.names) == len(self.labels) == len(self.values) and self.labels.dtype.kind == "i"
+        if not (fitting and set(self.labels) == set(range(len(self.grades))) and self.reach >= 0):
+            raise InputError("The grader is damaged: its examples do not fit its grades.")
+        with np.errstate(all="ignore"):
+            trial = self.fit.probabilities(self.values[:1])
+        if trial.shape != (1, len(self.grades)) or not (np.isfinite(trial).all() and np.isfinite(self.values).all()):
+            raise InputError("The grader is damaged: its weights do not fit its grades.")
+
+    @classmethod
+    def train(
+        cls, examples: Sequence[Example], method: GradingMethod, order: Sequence[str] = (), job: Job = UNWATCHED
+    ) -> Grader:
+        """`order` names the grades from best to worst, where that is known."""
+        training = TrainingSet.of(examples, order)
+        sizes = {example.description.pixel_size_um or 0 for example in examples}
+        return cls(
+            training.grades,
+            bool(order) or has_paper_order(training.grades),
+            fit(training, method, job),
+            tuple(example.name for example in examples),
+            training.labels,
+            training.values,
+            reach(training),
+            tuple(sorted(sizes)) if all(sizes) else (),
+        )
+
+    @cached_property
+    def id(self) -> str:
+        """A short name of its content, which exports carry."""
+        content = hashlib.sha256(repr((self.grades, str(self.fit.method), self.edition)).encode())
+        content.update(self.labels.astype("<i8").tobytes() + self.values.astype("<f4").tobytes())
+        return content.hexdigest()[:10]
+
+    def __str__(self) -> str:
+        setting = ", ".join(f"{name} {value:g}" for name, value in self.fit.setting.items())
+        return f"{self.fit.method} ({setting})"
+
+    def predict(self, images: Iterable[Image]) -> list[Any]:
+        """Each image's likeliest grade, however unsure."""
+        return [int(each.likeliest) if self.whole_numbers else each.likeliest for each in self.assess(images)]
+
+    def assess(self, images: Iterable[Image], job: Job = UNWATCHED) -> list[Verdict]:
+        """Each image's grade or "unsure", with its confidence and the most similar examples."""
+        return self.judge(_described(images, job))
+
+    def judge(self, descriptions: Sequence[Description]) -> list[Verdict]:
+        if not descriptions:
+            return []
+        if any((each.edition, len(each.values)) != (self.edition, self.values.shape[1]) for each in descriptions):
+            raise InputError("This grader describes images as another release of phasebrush did, so train it again.")
+        values = np.array([description.values for description in descriptions])
+        distances = Scaling.for_likeness(self.values, self.labels).distances(values, self.values)
+        verdicts = []
+        for description, chances, away in zip(descriptions, self.fit.probabilities(values), distances, strict=True):
+            if self._magnified(description.pixel_size_um):
+                doubt = MAGNIFIED
+            else:
+                doubt = UNLIKE if away.min() > self.reach else TOSS_UP if chances.max() < 0.5 else ""
+            similar = tuple(np.argsort(away, kind="stable")[:SIMILAR].tolist())
+            verdicts.append(Verdict(self.grades[chances.argmax()], float(chances.max()), doubt, similar))
+        return verdicts
+
+    def _magnified(self, size: float | None) -> bool:
+        ratios = [max(size / known, known / size) for known in self.pixel_sizes_um] if size else []
+        return min(ratios, default=1) > _SCALE_TOLERANCE
+
+
+def train_grader(
+    images: Iterable[Image],
+    grades: Iterable[object],
+    features: str = "combined",
+    classifier: str = "svm",
+    *,
+    specimens: Iterable[object] | None = None,
+    order: Sequence[object] = (),
+    job: Job = UNWATCHED,
+) -> Grader:
+    """Learn to grade from images and their grades.
+
+    With `specimens`, one per image, settings and confidence are validated on whole specimens, as they should be.
+    `order` names the grades from best to worst.
+    """
+    method, images, given = GradingMethod(features, classifier), list(images), list(grades)
+    sources = [""] * len(images) if specimens is None else ["" if each is None else str(each) for each in specimens]
+    for what, entries in (("grades", given), ("specimens", sources)):
+        if len(entries) != len(images):
+            raise InputError(f"There are {len(images)} images but {len(entries)} {what}.")
+    examples = [
+        Example(f"image {number}", description, str(grade), specimen)
+        for number, description, grade, specimen in zip(count(1), _described(images, job), given, sources)
+    ]
+    grader = Grader.train(examples, method, [str(grade) for grade in order], job)
+    return replace(grader, whole_numbers=all(isinstance(each, Integral) and type(each) is not bool for each in given))
+
+
+def each_with_progress(work: Callable[[Item], Result], items: Sequence[Item], job: Job) -> list[Result]:
+    """`work` on each item, on every core, until the job is cancelled."""
+    finished = count(1)
+
+    def step(item: Item) -> Result:
+        job.check()
+        result = work(item)
+        job.progress(next(finished), len(items))
+        return result
+
+    return parallel_map(step, items)
+
+
+def _described(images: Iterable[Image], job: Job) -> list[Description]:
+    from phasebrush.grade.describe import describe
+
+    return each_with_progress(lambda image: describe(image, job), list(images), job)

@@ -1,0 +1,107 @@
+"""What goes into a grader and what comes out. Light to import: no numba, no scikit-learn."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from phasebrush.arrays import Floats
+from phasebrush.errors import InputError
+
+DESCRIPTORS = {"combined": "Combined", "phase-congruency": "Phase congruency", "glcm": "GLCM"}
+CLASSIFIERS = {"svm": "SVM", "mlp": "MLP", "artmap": "Fuzzy ARTMAP"}
+PRESET_GRADES = {  # best first
+    "NIC": "no intergranular corrosion",
+    "PIC": "intergranular corrosion present",
+    "PCC": "chromium carbides precipitated",
+}
+UNSURE = "unsure"
+# Descriptions compare only with others of the same edition. Raise it when any of their values changes.
+EDITION = 1
+# Where each descriptor lies in a description. `combined` has co-occurrence values of its own, free of exposure.
+COLUMNS = {"glcm": slice(0, 14), "phase-congruency": slice(14, 44), "combined": slice(14, None)}
+SKETCH_SIDE = 24
+
+
+@dataclass(frozen=True, slots=True)
+class GradingMethod:
+    features: str = "combined"
+    classifier: str = "svm"
+
+    def __post_init__(self) -> None:
+        for kind, name, known in (
+            ("features", self.features, DESCRIPTORS),
+            ("classifier", self.classifier, CLASSIFIERS),
+        ):
+            if name not in known:
+                raise InputError(f"For {kind}, choose {' or '.join(known)}, not {name!r}.")
+
+    def __str__(self) -> str:
+        return f"{DESCRIPTORS[self.features]}, {CLASSIFIERS[self.classifier]}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Description:
+    """All that grading needs of an image."""
+
+    values: Floats
+    sketch: Floats  # a tiny picture, by which copies are recognised
+    pixel_size_um: float | None = None
+    edition: int = EDITION
+
+    def __post_init__(self) -> None:
+        shaped = self.values.ndim == 1 and self.sketch.shape == (SKETCH_SIDE, SKETCH_SIDE)
+        if not (shaped and np.isfinite(self.values).all() and np.isfinite(self.sketch).all()):
+            raise InputError("An image's description is damaged.")
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """An image whose grade is known."""
+
+    name: str
+    description: Description
+    grade: str
+    specimen: str = ""  # empty where it is not known
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    likeliest: str
+    confidence: float  # the estimated chance that `likeliest` is right, for an image like those trained on
+    doubt: str = ""  # why no grade is given; empty when one is
+    similar: tuple[int, ...] = ()  # the nearest of the grader's examples, nearest first
+
+    @property
+    def grade(self) -> str:
+        return UNSURE if self.doubt else self.likeliest
+
+
+def has_paper_order(grades: Iterable[str]) -> bool:
+    """Are these all grades of the paper, whose order is known?"""
+    return all(_preset_rank(grade) is not None for grade in grades)
+
+
+def in_usual_order(grades: Iterable[str]) -> tuple[str, ...]:
+    """The distinct grades: best first if they are the paper's, otherwise by name."""
+    distinct = sorted(set(grades))
+    return tuple(
+        sorted(distinct, key=lambda grade: _preset_rank(grade) or 0) if has_paper_order(distinct) else distinct
+    )
+
+
+def check_grade_names(grades: Iterable[str]) -> None:
+    seen = set()
+    for grade in grades:
+        if not grade.strip():
+            raise InputError("A grade needs a name.")
+        if grade.casefold() == UNSURE:
+            raise InputError(f"A grade cannot be named “{grade}”, which stands for an image that gets no grade.")
+        if grade in seen:
+            raise InputError(f"Two grades are named “{grade}”.")
+        seen.add(grade)
+
+
+def _preset_rank(grade: str) -> int | None:
+    name = grade.upper().replace("PCI", "PIC")  # the paper prints both
+    return list(PRESET_GRADES).index(name) if name in PRESET_GRADES else None

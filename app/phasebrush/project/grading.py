@@ -1,0 +1,156 @@
+"""The grading workspace of a project: what the user entered, and apart from it what was computed."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from phasebrush.errors import InputError
+from phasebrush.grade.compare import Comparison
+from phasebrush.grade.grader import Grader
+from phasebrush.grade.method import (
+    EDITION,
+    PRESET_GRADES,
+    Description,
+    Example,
+    GradingMethod,
+    Verdict,
+    check_grade_names,
+    has_paper_order,
+    in_usual_order,
+)
+from phasebrush.grade.summary import Finding
+from phasebrush.grade.training import shortage
+from phasebrush.project.field import Field
+from phasebrush.project.keys import key_of
+
+
+@dataclass(frozen=True, slots=True)
+class GradedImage:
+    field: Field
+    grade: str = ""  # as the user assigned it; empty leaves it to the grader
+    specimen: str = ""
+
+
+@dataclass(frozen=True)
+class Grading:
+    images: tuple[GradedImage, ...] = ()
+    grades: tuple[str, ...] = tuple(PRESET_GRADES)
+    ordered: bool = True  # do the grades run from best to worst?
+    method: GradingMethod = dataclasses.field(default_factory=GradingMethod)
+
+    def __post_init__(self) -> None:
+        check_grade_names(self.grades)
+        if len(self.by_id) < len(self.images) or self.counts.keys() - set(self.grades):
+            raise InputError("Graded images must be distinct, and their grades must be among the project's.")
+
+    @cached_property
+    def by_id(self) -> dict[str, GradedImage]:
+        return {image.field.id: image for image in self.images}
+
+    @cached_property
+    def taught(self) -> tuple[GradedImage, ...]:
+        """The images that the grader learns from, in the order of its examples."""
+        return tuple(image for image in self.images if image.grade)
+
+    @cached_property
+    def counts(self) -> Counter[str]:
+        return Counter(image.grade for image in self.taught)
+
+    @property
+    def shortage(self) -> str:
+        """What is missing before a grader can be trained, or nothing."""
+        return shortage(self.counts)
+
+    @cached_property
+    def examples_key(self) -> str:
+        taught = [(image.field.image_key, image.field.name, image.grade, image.specimen) for image in self.taught]
+        return key_of(self.grades, taught)
+
+    @cached_property
+    def training_key(self) -> str:
+        return key_of(self.examples_key, self.ordered, self.method.features, self.method.classifier)
+
+    def with_images(self, images: Iterable[GradedImage]) -> Grading:
+        """New grades join the list in an unknown order. They replace the preset if that is not in use."""
+        images = tuple(images)
+        known = {grade.casefold(): grade for grade in self.grades}
+        images = tuple(
+            replace(image, grade=known.setdefault(image.grade.casefold(), image.grade) if image.grade else "")
+            for image in images
+        )
+        used = {image.grade for image in self.images + images} - {""}
+        if used <= set(self.grades):
+            return replace(self, images=self.images + images)
+        kept = self.grades if self.counts or self.grades != tuple(PRESET_GRADES) else ()
+        grades = kept + in_usual_order(used - set(kept))
+        ordered = has_paper_order(grades) and grades == in_usual_order(grades)
+        return replace(self, images=self.images + images, grades=grades, ordered=ordered)
+
+    def without(self, ids: Collection[str]) -> Grading:
+        return replace(self, images=tuple(image for image in self.images if image.field.id not in ids))
+
+    def changed(self, ids: Collection[str], **entries: Any) -> Grading:
+        """These images with another grade or specimen."""
+        return self.with_each({key: replace(self.by_id[key], **entries) for key in ids if key in self.by_id})
+
+    def with_each(self, changed: Mapping[str, GradedImage]) -> Grading:
+        return replace(self, images=tuple(changed.get(image.field.id, image) for image in self.images))
+
+    def with_grades(self, grades: Sequence[tuple[str, str]], ordered: bool) -> Grading:
+        """`grades` pairs each old name (empty for a new grade) with its new one. Those left out lose their images."""
+        renamed = {old: new for old, new in grades if old}
+        images = tuple(replace(image, grade=renamed.get(image.grade, "")) for image in self.images)
+        return replace(self, images=images, grades=tuple(new for _, new in grades), ordered=ordered)
+
+
+@dataclass(frozen=True)
+class GradingResults:
+    """It outlives undo, so each part carries the key of what it was made from, and is read through a method."""
+
+    descriptions: Mapping[str, Description] = dataclasses.field(default_factory=dict)  # by image key
+    grader: Grader | None = None
+    training_key: str = ""
+    verdicts: Mapping[str, Verdict] = dataclasses.field(default_factory=dict)  # the grader's, by image key
+    comparison: Comparison | None = None
+    comparison_key: str = ""
+
+    def __post_init__(self) -> None:
+        grades, examples = (self.grader.grades, len(self.grader.names)) if self.grader else ((), 0)
+        for verdict in self.verdicts.values():
+            if verdict.likeliest not in grades or not all(0 <= index < examples for index in verdict.similar):
+                raise InputError("A stored grade does not fit its grader.")
+
+    def description(self, image: GradedImage) -> Description | None:
+        known = self.descriptions.get(image.field.image_key)
+        return known if known and known.edition == EDITION else None
+
+    def examples(self, grading: Grading) -> list[Example]:
+        """The user's graded images, all of which must have been described."""
+        return [
+            Example(image.field.name, self.descriptions[image.field.image_key], image.grade, image.specimen)
+            for image in grading.taught
+        ]
+
+    def current_grader(self, grading: Grading) -> Grader | None:
+        return self.grader if self.training_key == grading.training_key else None
+
+    def current_comparison(self, grading: Grading) -> Comparison | None:
+        return self.comparison if self.comparison_key == grading.examples_key else None
+
+    def finding(self, grading: Grading, image: GradedImage) -> Finding:
+        """With a verdict only if that is what the grader gives now."""
+        current = not image.grade and self.current_grader(grading)
+        verdict = self.verdicts.get(image.field.image_key) if current else None
+        return Finding(image.field.name, image.specimen, image.grade, verdict)
+
+    def is_current(self, grading: Grading) -> bool:
+        """Is there nothing left to compute?"""
+        keys = {image.field.image_key for image in grading.images}
+        if grading.shortage:
+            return keys <= self.descriptions.keys()
+        return self.current_grader(grading) is not None and keys <= self.verdicts.keys()
