@@ -51,6 +51,15 @@ class Marks:
         above = other.at(starts)
         return self._with_runs(starts, np.where(above > 0, above, self.at(starts)))
 
+    def filled(self, region: Marks, value: int) -> Marks:
+        """A copy with `value`, which may be 0, wherever `region` is marked."""
+        starts = np.union1d(self.starts, region.starts)
+        return self._with_runs(starts, np.where(region.at(starts) > 0, np.uint8(value), self.at(starts)))
+
+    def inverted(self) -> Marks:
+        """1 wherever nothing is marked here."""
+        return self._with_runs(self.starts, (self.values == 0).astype(np.uint8))
+
     def without(self, value: int) -> Marks:
         return self._with_runs(self.starts, np.where(self.values == value, np.uint8(0), self.values))
 
