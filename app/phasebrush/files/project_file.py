@@ -45,7 +45,7 @@ class ProjectFile:
     def verify(self, project: Project, job: Job = UNWATCHED) -> None:
         """Read what `open` left on disk. After a failure this file is never written to."""
         damaged: list[str] = []
-        for field in project.fields:
+        for field in (*project.fields, *(image.field for image in project.grading.images)):
             job.check()
             stored = [field.picture.packed, field.picture.preview]
             if field.id in project.results:

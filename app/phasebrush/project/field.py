@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from phasebrush.errors import InputError
@@ -52,7 +52,7 @@ class Field:
         """Compresses the pixels, so keep it off the window's thread."""
         nothing = Marks.empty(micrograph.shape)
         return cls(
-            id=uuid.uuid4().hex[:16],
+            id=_new_id(),
             name=name,
             picture=Picture.of(micrograph.pixels),
             strokes=nothing if strokes is None else strokes,
@@ -61,6 +61,11 @@ class Field:
             pixel_size_um=micrograph.pixel_size_um,
             scale_source=micrograph.scale_source,
         )
+
+    def duplicate(self) -> Field:
+        """The same image as a new field, to measure another zone of it. Its strokes would only train twice."""
+        nothing = Marks.empty(self.shape)
+        return replace(self, id=_new_id(), strokes=nothing, zone="", reviewed=False, rejected=(), point_count=None)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -90,3 +95,7 @@ class Field:
 
     def input(self) -> FieldInput:
         return FieldInput(self.image_key, self.micrograph, self.strokes, self.pixel_size_um)
+
+
+def _new_id() -> str:
+    return uuid.uuid4().hex[:16]

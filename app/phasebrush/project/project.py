@@ -13,6 +13,7 @@ from phasebrush.measure.results import Measurement
 from phasebrush.measure.rules import Limit, Position, Rules
 from phasebrush.project.classes import DEFAULT_CLASSES, PhaseClass
 from phasebrush.project.field import Field
+from phasebrush.project.grading import Grading, GradingResults
 from phasebrush.project.keys import key_of
 from phasebrush.project.model_bundle import ModelBundle
 from phasebrush.project.packed import Packed
@@ -48,10 +49,12 @@ class Project:
     limits: tuple[Limit, ...] = ()
     specimen: Specimen = dataclasses.field(default_factory=Specimen)
     loaded_model: Model | None = None  # while there is one, strokes correct only the pixels under them
+    grading: Grading = dataclasses.field(default_factory=Grading)
 
     # What was computed. It may be out of date, so read it through `model` and `current_result`.
     trained: Trained | None = None
     results: Mapping[str, StoredResult] = dataclasses.field(default_factory=dict)
+    grading_results: GradingResults = dataclasses.field(default_factory=GradingResults)
 
     def field(self, field_id: str) -> Field:
         return self.by_id[field_id]
@@ -70,7 +73,7 @@ class Project:
 
     @property
     def image_count(self) -> int:
-        return len(self.fields)
+        return len(self.fields) + len(self.grading.images)
 
     @property
     def zones(self) -> list[str]:
@@ -132,7 +135,7 @@ class Project:
     def with_computed(self, other: Project) -> Project:
         """These entries with what has been computed for `other`, as far as it is about these fields."""
         results = {field_id: result for field_id, result in other.results.items() if field_id in self.by_id}
-        return replace(self, trained=other.trained, results=results)
+        return replace(self, trained=other.trained, results=results, grading_results=other.grading_results)
 
     def without_outdated(self) -> Project:
         results = {field_id: result for field_id, result in self.results.items() if self.current_labels(field_id)}
@@ -141,7 +144,7 @@ class Project:
 
     def entries(self) -> Project:
         """What the user entered, without what can be computed from it."""
-        return self.with_computed(Project())
+        return self.with_computed(_NOTHING)
 
     def checked(self) -> Project:
         """Itself, if its parts fit each other."""
@@ -157,3 +160,6 @@ class Project:
             ):
                 raise InputError("A stored result does not fit its field.")
         return self
+
+
+_NOTHING = Project()

@@ -79,6 +79,10 @@ class Document(Editor):
 
         return self._files.ask(write)
 
+    def after_saving(self) -> Future[None]:
+        """Done when every save asked for so far has ended, well or not."""
+        return self._files.ask(lambda: None)
+
     def unsaved_work(self) -> Future[list[Unsaved]]:
         """What windows that did not close properly left behind, the newest first."""
         return self._files.ask(lambda: find_unsaved(self._recovery_root))
@@ -100,8 +104,8 @@ class Document(Editor):
         """Move a new picture out of memory. This writes to disk, so keep it off the window's thread."""
         self._rescue(picture.packed.blob)
 
-    def autosave(self) -> None:
-        """Bring the recovery data up to date now. It happens by itself a moment after each edit."""
+    def autosave(self) -> bool:
+        """Bring the recovery data up to date now, as happens a moment after each edit. True if the work is safe."""
         with self._keeping:
             with self.lock:
                 entries, modified, file = self.entries, self.modified, self._file
@@ -115,6 +119,8 @@ class Document(Editor):
                     self._kept, self._warned = (entries, seal), False
                 except InputError as error:
                     self._warn(error)
+                    return False
+            return True
 
     def _close_files(self, keep_unsaved: bool) -> None:
         if self._closing.is_set():

@@ -23,6 +23,7 @@ from phasebrush.workspace.adding import Added, already_in, read_fields
 from phasebrush.workspace.document import Document
 from phasebrush.workspace.events import Change, Event
 from phasebrush.workspace.lane import Lane
+from phasebrush.workspace.results import with_model
 from phasebrush.workspace.status import State, Status, missing_strokes
 from phasebrush.workspace.view import Overlay, View
 from phasebrush.workspace.worker import Worker
@@ -150,7 +151,7 @@ class Workspace(Document):
 
     def save_model(self, path: Path) -> Future[None]:
         project = self.project
-        return self._files.ask(lambda: model_file.save_model(path, project.bundle()))
+        return self._files.ask(lambda: model_file.save_model(path, with_model(project).bundle()))
 
     def load_model(self, path: Path) -> Future[None]:
         def load() -> None:

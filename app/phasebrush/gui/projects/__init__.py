@@ -1,0 +1,1 @@
+"""The project in the window: its file, its list of fields, its model and its specimen."""

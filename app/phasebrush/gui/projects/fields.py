@@ -1,0 +1,89 @@
+"""Going through the fields, and what can be done to those that are chosen."""
+
+from functools import partial
+
+from PySide6.QtCore import QObject, QPoint, Qt
+from PySide6.QtWidgets import QInputDialog, QMenu
+
+from phasebrush.gui.dialogs import guarded
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.result import counted
+from phasebrush.gui.projects.field_list import FieldPanel
+from phasebrush.gui.widgets import tool_button
+from phasebrush.project import edits
+
+_USUAL_ZONES = ("Weld metal", "Heat-affected zone", "Base metal")
+
+
+class FieldActions(QObject):
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self._window, self._workspace, page = window, window.workspace, window.page
+        self.panel = FieldPanel(window)
+        page.add_left(self.panel)
+        page.needs_field(page.add_action("view/fields", "&Previous Field", partial(self._workspace.step, -1), "PgUp"))
+        page.needs_field(page.add_action("view/fields", "&Next Field", partial(self._workspace.step, 1), "PgDown"))
+        self._menu = QMenu(self.panel)
+        for text, slot, shortcut, icon in (
+            ("Mark as Re&viewed, or Not", self._toggle_reviewed, "V", "check-circle-outline"),
+            ("Mark as Reviewed and Go On", self._review_and_go_on, "Shift+V", ""),
+            ("Set &Zone…", self._set_zone, "Ctrl+G", "tag-outline"),
+            ("Rename Field…", self._rename, "F2", ""),
+            ("Duplicate Field", self._duplicate, (), ""),
+            ("Remove Field", self._remove, "Ctrl+Delete", ""),
+            ("Select &All Fields", self.panel.view.selectAll, "Ctrl+A", ""),
+        ):
+            action = page.needs_field(page.add_action("edit/fields", text, slot, shortcut, icon))
+            self._menu.addAction(action)
+            if icon:
+                self.panel.buttons.addWidget(tool_button(action))
+        self.panel.view.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.panel.view.customContextMenuRequested.connect(self._show_menu)
+        self.panel.view.doubleClicked.connect(guarded(self._rename, window))
+
+    def _show_menu(self, position: QPoint) -> None:
+        self._menu.popup(self.panel.view.viewport().mapToGlobal(position))
+
+    def _toggle_reviewed(self) -> None:
+        ids = self.panel.chosen_ids()
+        reviewed = not all(field.reviewed for field in self._workspace.project.fields if field.id in ids)
+        self._workspace.change_fields(
+            "Mark as reviewed" if reviewed else "Mark as not reviewed", ids, reviewed=reviewed
+        )
+
+    def _review_and_go_on(self) -> None:
+        if field := self._workspace.field:
+            self._workspace.change_fields("Mark as reviewed", [field.id], reviewed=True)
+            fields = self._workspace.project.fields
+            at = list(self._workspace.project.by_id).index(field.id)
+            if following := next((other for other in fields[at:] + fields[:at] if not other.reviewed), None):
+                self._workspace.select(following.id)
+            else:
+                self._window.say("Every field has been reviewed.")
+
+    def _set_zone(self) -> None:
+        ids, project = self.panel.chosen_ids(), self._workspace.project
+        zones = list(dict.fromkeys(filter(None, [project.field(ids[0]).zone, *project.zones, *_USUAL_ZONES])))
+        caption = f"Choose or type the zone of {counted(len(ids), 'field')} (empty for none):"
+        zone, accepted = QInputDialog.getItem(self._window, "Set zone", caption, zones)
+        if accepted:
+            self._workspace.edit("Set zone", lambda project: edits.set_zone(project, ids, zone))
+
+    def _rename(self) -> None:
+        if field := self._workspace.field:
+            name, accepted = QInputDialog.getText(self._window, "Rename field", "Name:", text=field.name)
+            if accepted:
+                self._workspace.edit("Rename field", lambda project: edits.rename_field(project, field.id, name))
+
+    def _duplicate(self) -> None:
+        if field := self._workspace.field:
+            copy = field.duplicate()
+            self._workspace.edit("Duplicate field", lambda project: edits.add_fields(project, [copy]))
+            self._workspace.select(copy.id)
+            self._window.say("Limit each copy to its own zone, or the same area is counted twice.")
+
+    def _remove(self) -> None:
+        ids = self.panel.chosen_ids()
+        what = counted(len(ids), "field")
+        self._workspace.edit(f"Remove {what}", lambda project: edits.remove_fields(project, ids))
+        self._window.say(f"Removed {what} from the project. Undo reverses it.")

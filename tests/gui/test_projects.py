@@ -1,0 +1,179 @@
+import pytest
+from PIL import Image
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QInputDialog
+
+from phasebrush.files.project_file import load_project, save_project
+from phasebrush.gui.projects.controls import ProjectControls
+from phasebrush.gui.projects.field_list import FieldPanel
+from phasebrush.gui.projects.models import ModelActions
+from phasebrush.gui.projects.specimen import SpecimenDialog
+from phasebrush.workspace.results import up_to_date
+from tests.projects import dab, make_project, numbers, weld
+
+
+@pytest.fixture
+def path(tmp_path):
+    save_project(tmp_path / "R&D weld.pbproj", up_to_date(make_project()))
+    return tmp_path / "R&D weld.pbproj"
+
+
+def paint(user, row=3):
+    dab(user.workspace, row, 3, 1)
+    user.wait()
+
+
+def click_row(user, number, keys=Qt.KeyboardModifier.NoModifier):
+    panel = user.window.part(FieldPanel)
+    where = panel.view.visualRect(panel.rows.index(number)).center()
+    QTest.mouseClick(panel.view.viewport(), Qt.MouseButton.LeftButton, keys, where)
+    user.wait()
+
+
+def test_the_title_marks_changes_until_they_are_saved_or_undone(user, path):
+    user.open(path)
+    assert (user.window.windowTitle(), user.window.isWindowModified()) == ("R&D weld[*] – phasebrush", False)
+    paint(user)
+    assert user.window.isWindowModified()
+    user.press("Ctrl+S")
+    user.wait()
+    assert not user.window.isWindowModified()
+    assert numbers(load_project(path)) == numbers(user.workspace.project)
+    user.press("Ctrl+Z")
+    user.wait()
+    assert user.window.isWindowModified()
+
+
+def test_closing_asks_and_stays_open_unless_the_work_is_saved(user, tmp_path):
+    Image.fromarray(weld(0).pixels).save(tmp_path / "field.png")
+    user.open(tmp_path / "field.png")
+    paint(user)
+    user.will_answer("Cancel", "Save", "Save", "Cancel", "Save")
+    assert not user.window.close()
+    user.will_pick()
+    assert not user.window.close()
+    user.will_pick(tmp_path / "no such folder" / "job")
+    assert not user.window.close()
+    assert "Cannot write" in user.questions[-1]
+    user.will_pick(tmp_path / "job")
+    assert user.window.close()
+    assert load_project(tmp_path / "job.pbproj").painted == {1: 16}
+
+
+def test_a_second_window_is_sent_to_save_as(user, path):
+    user.open(path)
+    first = user.workspace
+    user.start()
+    user.open(path)
+    dab(first, 50, 50, 2)
+    first.save().result()
+    theirs = path.read_bytes()
+    paint(user)
+    user.will_answer("Save As")
+    user.will_pick(path.with_name("mine.pbproj"))
+    user.choose("Save Project")
+    user.wait()
+    assert "another window" in user.questions[0]
+    assert path.read_bytes() == theirs
+    assert load_project(path.with_name("mine.pbproj")).entries() == user.workspace.entries
+
+
+def test_a_damaged_project_gets_a_message_and_the_open_one_stays(user, path):
+    user.open(path)
+    broken = path.with_name("broken.pbproj")
+    broken.write_bytes(path.read_bytes()[:5000])
+    user.open(broken)
+    assert user.errors() == ["Cannot open broken.pbproj: the file is cut short, as after a copy that did not finish."]
+    assert user.workspace.path == path
+
+
+def test_work_left_behind_is_offered_at_the_next_start(user, path):
+    user.open(path)
+    paint(user)
+    entries = user.workspace.entries
+    user.workspace.close(keep_unsaved=True)
+    user.will_answer("Cancel")
+    user.start()
+    assert "R&D weld.pbproj (3 images)" in user.questions[0]
+    user.will_answer("Recover")
+    user.choose("Recover Unsaved Work")
+    user.wait()
+    assert (user.workspace.entries, user.workspace.path, user.window.isWindowModified()) == (entries, path, True)
+
+
+def test_recent_projects_open_from_the_menu(user, path):
+    user.open(path)
+    user.start()
+    entry = user.window.part(ProjectControls).recent.menu.actions()[0]
+    assert entry.text().startswith("R&&D weld")
+    entry.trigger()
+    user.wait()
+    assert user.workspace.path == path
+    user.choose("New Project")
+    assert (user.workspace.path, user.workspace.field) == (None, None)
+
+
+def test_the_list_follows_keys_and_clicks_and_shows_each_fraction(user, path):
+    user.open(path)
+    panel, fields = user.window.part(FieldPanel), user.workspace.project.fields
+    user.press("PgDown")
+    assert (user.workspace.field.id, panel.view.currentIndex().row()) == (fields[1].id, 1)
+    click_row(user, 2)
+    user.press("PgDown")
+    assert (user.workspace.field.id, panel.heading.text()) == (fields[2].id, "Field 3 of 3")
+    assert panel.rows.row(2).fraction == f"{user.workspace.result.figures.islands.percent:.2f} %"
+    user.workspace.pause()
+    paint(user)
+    assert "Not up to date" in str(panel.rows.row(0))
+    user.window.page.set_blind(True)
+    assert panel.rows.row(0).fraction == ""
+
+
+def test_chosen_fields_are_zoned_reviewed_and_removed_together(user, path, monkeypatch):
+    user.open(path)
+    click_row(user, 1)
+    click_row(user, 2, Qt.KeyboardModifier.ControlModifier)
+    monkeypatch.setattr(QInputDialog, "getItem", lambda *_: ("HAZ", True))
+    user.choose("Set Zone")
+    user.press("V")
+    assert [(field.zone, field.reviewed) for field in user.workspace.project.fields] == [("", False)] + [
+        ("HAZ", True)
+    ] * 2
+    user.choose("Remove Field")
+    assert [field.name for field in user.workspace.project.fields] == ["weld 0"]
+    user.press("Ctrl+Z")
+    user.press("Shift+V")
+    assert user.workspace.field.name == "weld 0", "the next field that has not been reviewed"
+
+
+def test_a_name_in_use_is_refused(user, path, monkeypatch):
+    user.open(path)
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, text: ("weld 1", True))
+    user.press("F2")
+    assert user.errors() == ["Another field is called weld 1 already."]
+
+
+def test_specimen_details_are_an_undoable_edit(user):
+    user.choose("Specimen Details")
+    dialog = user.window.part(SpecimenDialog)
+    QTest.keyClicks(dialog.lines["etchant"], " Beraha ")
+    dialog.accept()
+    assert user.workspace.project.specimen.etchant == "Beraha"
+    assert user.workspace.undo_name == "Change specimen details"
+
+
+def test_a_loaded_model_says_so_until_it_is_set_aside(user, path):
+    user.open(path)
+    expected = numbers(user.workspace.project)[1]
+    user.will_pick(path.with_name("weld"))
+    user.choose("Save Model")
+    user.wait()
+    user.workspace.new(make_project(2, brushed=0))
+    user.open(path.with_name("weld.pbmodel"))
+    notice = user.window.part(ModelActions).notice
+    assert notice.isVisible()
+    assert numbers(user.workspace.project)[1] == expected
+    user.choose("Train from the Strokes")
+    assert not notice.isVisible()
+    assert user.workspace.result is None
