@@ -3,6 +3,7 @@
 from phasebrush.gui import help
 from phasebrush.gui.common import CommonActions, apply_theme
 from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.projects.controls import ProjectControls
 from phasebrush.gui.segmenting import setup as segmenting
 from phasebrush.gui.settings import recalled_method
 from phasebrush.project.project import Project
@@ -12,6 +13,7 @@ from phasebrush.workspace.workspace import Workspace
 def build_window() -> MainWindow:
     apply_theme()
     window = MainWindow(Workspace(Project(method=recalled_method())))
+    ProjectControls(window)
     segmenting.install(window)
     CommonActions(window)
     help.install(window)
