@@ -1,7 +1,8 @@
 """Drives the real window with mouse and key events, and answers its dialogs."""
 
+import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent, QMimeData, QPointF, Qt, QUrl
-from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QKeySequence, QMouseEvent
+from PySide6.QtGui import QAction, QDragEnterEvent, QDropEvent, QImage, QKeySequence, QMouseEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 from shiboken6 import isValid
@@ -32,7 +33,7 @@ class User:
         self._windows.append(self.window)
         self.workspace, self.canvas = self.window.workspace, self.window.page.canvas
         self.window.resize(1366, 700)
-        self.window.show()
+        self.window.showNormal()
         self.wait()
         return self.window
 
@@ -99,10 +100,10 @@ class User:
 
     def open(self, *paths):
         """Drop files on the window, and wait for them."""
-        data, where, copy = QMimeData(), self.window.rect().center(), Qt.DropAction.CopyAction
+        data, where, copy = QMimeData(), QPointF(400, 300), Qt.DropAction.CopyAction
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         QApplication.sendEvent(self.window, QDragEnterEvent(where, copy, data, LEFT, NO_KEYS))
-        QApplication.sendEvent(self.window, QDropEvent(QPointF(where), copy, data, LEFT, NO_KEYS))
+        QApplication.sendEvent(self.window, QDropEvent(where, copy, data, LEFT, NO_KEYS))
         self.wait()
 
     def open_sample(self):
@@ -113,6 +114,11 @@ class User:
         """Press on the first (row, column) of the image, move through the others, and let go."""
         drag(self.canvas, pixels, button)
         QApplication.processEvents()
+
+    def sees(self, pixel):
+        """The colour on screen at a (row, column) of the image."""
+        position = self.canvas.view.to_screen((pixel[0] + 0.5, pixel[1] + 0.5))
+        return tuple(screen(self.canvas)[int(position.y()), int(position.x())].tolist())
 
     def _answer(self, box):
         self.questions.append(box.text())
@@ -135,6 +141,12 @@ def mouse(canvas, kind, position, button, held):
     """Unlike QTest's, these events keep their position's fraction of a pixel."""
     viewport = canvas.viewport()
     QApplication.sendEvent(viewport, QMouseEvent(kind, position, viewport.mapToGlobal(position), button, held, NO_KEYS))
+
+
+def screen(widget):
+    """What a widget shows, as (rows, columns, 3)."""
+    image = widget.grab().toImage().convertToFormat(QImage.Format.Format_RGBX8888)
+    return np.array(image.constBits()).reshape(image.height(), image.width(), 4)[..., :3]
 
 
 def _is_called(action, text):

@@ -49,6 +49,8 @@ class MainWindow(QMainWindow):
         self.show_page("Segment")
         if not self.restoreGeometry(recall("layout/geometry", QByteArray())):
             self.resize(QSize(1500, 920).boundedTo(self.screen().availableSize() * 0.94))
+            if self.height() < 720:
+                self.setWindowState(Qt.WindowState.WindowMaximized)
 
     @property
     def current_page(self) -> Page:

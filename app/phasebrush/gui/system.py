@@ -26,6 +26,7 @@ _BY_PLATFORM = {
         "libxcb-image.so.0": ("libxcb-image0", "xcb-util-image"),
         "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms"),
         "libxcb-randr.so.0": ("libxcb-randr0", "libxcb"),
+        "libxcb-render.so.0": ("libxcb-render0", "libxcb"),
         "libxcb-render-util.so.0": ("libxcb-render-util0", "xcb-util-renderutil"),
         "libxcb-shape.so.0": ("libxcb-shape0", "libxcb"),
         "libxcb-shm.so.0": ("libxcb-shm0", "libxcb"),

@@ -140,7 +140,7 @@ class Choice(QFrame):
         option.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         option.clicked.connect(lambda: self.chosen.emit(key))
         self._group.addButton(option)
-        self._row.addWidget(option, 1)
+        self._row.addWidget(option)
 
     def set_value(self, key: str) -> None:
         self.buttons[key].setChecked(True)

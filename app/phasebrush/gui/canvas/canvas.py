@@ -149,7 +149,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 painter.save()
                 mark(painter, view)
                 painter.restore()
-            draw_scale_bar(painter, view, self._pixel_size_um)
+            draw_scale_bar(painter, view, self.backdrop.shape, self._pixel_size_um)
             self.tool.paint(painter, view.to_image(self._pointer) if self._pointer and not self._space_held else None)
 
     # Pointer and keys

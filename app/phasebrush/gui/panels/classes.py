@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QFrame,
@@ -72,12 +72,14 @@ class ClassesPanel(QFrame):
         if len(rows) != len(self._rows):
             self._rows = ()
             self.list.clear()
+            row_height = self.fontMetrics().height() + 12
+            self.list.header().setFixedHeight(row_height)
             for _ in rows:
                 item = QTreeWidgetItem(self.list)
                 item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
+                item.setSizeHint(_NAME, QSize(0, row_height))
                 _align_figures(item)
-            heights = self.list.header().sizeHint().height(), self.list.sizeHintForRow(0) * min(len(rows), _MOST_ROWS)
-            self.list.setFixedHeight(sum(heights) + 2)
+            self.list.setFixedHeight(row_height * (1 + min(len(rows), _MOST_ROWS)) + 2)
         for index, row in enumerate(rows):
             item = self.list.topLevelItem(index)
             assert item is not None

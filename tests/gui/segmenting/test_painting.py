@@ -1,0 +1,181 @@
+import numpy as np
+import pytest
+from PIL import Image
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QColorDialog, QLabel, QLineEdit
+
+from phasebrush.gui.panels.method import MethodPanel
+from phasebrush.gui.segmenting.guidance import Guidance
+from phasebrush.segment.method import Method
+from tests.user import LEFT, NO_BUTTON, mouse
+
+DISC, GROUND = (100, 150), (80, 120)
+
+
+def words(widget):
+    return " | ".join(label.text() for label in widget.findChildren(QLabel) if label.isVisible() and label.text())
+
+
+def is_gray(colour):
+    return len(set(colour)) == 1
+
+
+def test_the_window_says_what_is_missing_at_each_step(user, save_discs):
+    assert "Open a micrograph" in words(user.window)
+    assert not user.action("Brush").isEnabled()
+    user.open(save_discs("discs.png"))
+    assert "Brush some γ2 and some Background" in words(user.canvas)
+    user.drag((20, 25), (20, 35))
+    assert "Now brush some Background" in words(user.canvas)
+    assert "– %" in words(user.window.page.result)
+
+
+def test_the_overlay_and_figures_follow_the_strokes(brushed, truth):
+    labels, panel = brushed.workspace.overlay.labels, brushed.window.page.result
+    assert np.mean((labels == 2) == truth) > 0.9
+    assert panel.fraction.text() == f"{100 * np.mean(labels == 2):.2f} %"
+    assert panel.islands.text() == "9 islands"
+    assert "Up to date" in words(panel)
+    assert not is_gray(brushed.sees(DISC))
+    assert is_gray(brushed.sees(GROUND))
+    painted = [brushed.window.page.classes.list.topLevelItem(index).text(1) for index in (0, 1)]
+    assert painted == [str(np.sum(brushed.workspace.field.strokes.dense() == number)) for number in (1, 2)]
+
+
+def test_a_figure_is_marked_while_it_is_out_of_date(brushed):
+    panel = brushed.window.page.result
+    brushed.press("P")
+    brushed.drag(GROUND)
+    brushed.wait()
+    assert "not up to date" in words(panel)
+    assert panel.fraction.property("role") == "stale-figure"
+    brushed.press("P")
+    brushed.wait()
+    assert panel.fraction.property("role") == "figure"
+
+
+def test_each_drag_is_one_undo_step_and_the_eraser_takes_paint_away(opened):
+    opened.drag((10, 10), (10, 60), (70, 60))
+    first = opened.workspace.field.strokes
+    assert first.dense()[8:13, 10:61].all()
+    assert opened.sees((40, 60)) == (0xE6, 0x9F, 0x00)
+    opened.press("E")
+    opened.press("]")
+    opened.drag((40, 0), (40, 170))
+    erased = first.dense()
+    erased[37:44] = 0
+    assert np.array_equal(opened.workspace.field.strokes.dense(), erased)
+    assert is_gray(opened.sees((40, 60)))
+    opened.press("Ctrl+Z")
+    assert opened.workspace.field.strokes == first
+    opened.press("Ctrl+Z")
+    assert not opened.workspace.field.strokes
+    assert is_gray(opened.sees((10, 30)))
+    opened.press("Ctrl+Shift+Z")
+    assert opened.workspace.field.strokes == first
+
+
+def test_a_stroke_shows_while_it_is_drawn_and_escape_abandons_it(opened):
+    start, end = opened.canvas.view.to_screen((40, 10)), opened.canvas.view.to_screen((40, 100))
+    mouse(opened.canvas, QEvent.Type.MouseButtonPress, start, LEFT, LEFT)
+    mouse(opened.canvas, QEvent.Type.MouseMove, end, NO_BUTTON, LEFT)
+    assert not is_gray(opened.sees((40, 50)))
+    opened.press("Esc")
+    mouse(opened.canvas, QEvent.Type.MouseButtonRelease, end, LEFT, NO_BUTTON)
+    assert is_gray(opened.sees((40, 50)))
+    assert not opened.workspace.field.strokes
+
+
+def test_peeking_and_outlines_show_the_micrograph_beneath(brushed):
+    brushed.focus()
+    QTest.keyPress(brushed.canvas, Qt.Key.Key_Q)
+    assert is_gray(brushed.sees(DISC))
+    QTest.keyRelease(brushed.canvas, Qt.Key.Key_Q)
+    assert not is_gray(brushed.sees(DISC))
+    brushed.press("O")
+    assert is_gray(brushed.sees(DISC))
+
+
+def test_display_contrast_changes_the_screen_and_not_the_project(brushed):
+    before, entries = brushed.sees(GROUND), brushed.workspace.entries
+    brushed.press("C")
+    assert brushed.sees(GROUND)[0] < before[0] - 30
+    assert brushed.workspace.entries is entries
+
+
+def test_uncertainty_is_shown_and_a_key_goes_to_a_doubtful_spot(user):
+    user.open_sample()
+    doubt = user.workspace.overlay.doubt
+    user.press("U")
+    user.press("N")
+    user.wait()
+    spot = user.window.part(Guidance).spot
+    assert doubt[spot] > np.percentile(doubt, 90)
+    assert user.canvas.view.to_screen(spot).x() == pytest.approx(user.canvas.width() / 2, abs=3)
+    red, green, _ = user.sees(spot)
+    assert red > green + 20
+    user.press("N")
+    assert user.window.part(Guidance).spot != spot
+
+
+def test_the_fraction_is_called_settled_only_after_strokes_that_leave_it_alone(brushed):
+    assert "Settled" not in words(brushed.window.page.result)
+    for _ in range(4):  # a dab within the paint and a hair beyond it
+        brushed.drag((40, 160), (40, 161 + _))
+        brushed.wait()
+    assert "Settled" in words(brushed.window.page.result)
+
+
+def test_a_class_is_added_named_coloured_painted_and_removed(opened, monkeypatch):
+    opened.choose("Add Class")
+    editor = opened.window.page.classes.findChild(QLineEdit)
+    editor.setText("<b>σ & χ")
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    opened.wait()
+    monkeypatch.setattr(QColorDialog, "getColor", lambda *_: QColor("#123456"))
+    opened.choose("Change Class Colour")
+    opened.press("1")
+    opened.press("3")
+    opened.drag(GROUND)
+    assert opened.action("<b>σ & χ").isChecked()
+    assert opened.sees(GROUND) == (0x12, 0x34, 0x56)
+    opened.choose("Remove Class")
+    assert not opened.workspace.field.strokes
+    opened.choose("Remove Class")
+    assert opened.errors() == ["A project needs at least two classes."]
+
+
+def test_the_method_is_one_click_away_and_remembered(opened):
+    panel = opened.window.part(MethodPanel)
+    opened.click(panel.features.buttons["gabor19"])
+    opened.choose("OPF Classifier")
+    opened.choose("3×3 Mode Filter")
+    assert opened.workspace.project.method == Method("gabor19", "opf", False)
+    assert panel.classifier.buttons["opf"].isChecked()
+    assert opened.start().workspace.project.method == Method("gabor19", "opf", False)
+
+
+def test_a_black_and_white_image_imports_as_strokes_or_as_truth(opened, truth, tmp_path):
+    Image.fromarray(np.uint8(255 * truth)).save(tmp_path / "truth.png")
+    for entry, expected in (("Import Strokes", 2 * truth), ("Import a Truth Mask", 1 + truth)):
+        opened.will_pick(tmp_path / "truth.png")
+        opened.choose(entry)
+        opened.wait()
+        assert np.array_equal(opened.workspace.field.strokes.dense(), expected)
+
+
+def test_bad_input_gets_one_sentence_and_loses_nothing(brushed, tmp_path, save_discs):
+    entries = brushed.workspace.entries
+    (tmp_path / "notes.png").write_text("not an image")
+    (tmp_path / "short.png").write_bytes(save_discs("whole.png").read_bytes()[:900])
+    for name in ("notes.png", "short.png"):
+        brushed.open(tmp_path / name)
+        (message,) = brushed.errors()
+        assert name in message
+    brushed.will_pick(save_discs("narrow.png", columns=100))
+    brushed.choose("Import Strokes")
+    brushed.wait()
+    assert brushed.errors() == ["narrow.png has 100 × 120 pixels, but the micrograph has 180 × 120."]
+    assert brushed.workspace.entries is entries
