@@ -111,7 +111,8 @@ def _exact_products(rows: Floats) -> Array:
     digits = product_digits(np.insert(rows, 0, 1, axis=1).view(np.int32))
     places = np.flatnonzero(digits.any(axis=(0, 1)))
     lower = (digits[..., places].astype(object) << places.astype(object)).sum(axis=2)
-    return np.where(np.tri(len(lower), dtype=bool), lower, lower.T)
+    products: Array = lower + np.triu(lower.T, 1)
+    return products
 
 
 def _mean_and_covariance(sums: Array) -> tuple[Floats, Floats]:

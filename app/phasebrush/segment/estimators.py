@@ -26,7 +26,7 @@ class _Incremental(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     classes_: Array
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        vars(self).pop("classes_", None)
+        self.__dict__.pop("classes_", None)
         return self.partial_fit(X, y)
 
     def partial_fit(self, X: ArrayLike, y: ArrayLike, classes: ArrayLike | None = None) -> Self:

@@ -20,7 +20,7 @@ def training_rows(rows: Floats) -> Floats:
 def query_rows(rows: Floats, width: int) -> Floats:
     if rows.ndim != 2 or rows.shape[1] != width:
         raise InputError(f"The classifier needs rows of {width} values, not the shape {rows.shape}.")
-    return np.require(rows, np.float32, "CW")
+    return np.require(rows, np.float32, ["C", "W"])
 
 
 def saved_arrays(arrays: Mapping[str, Array], **layouts: tuple[type, str]) -> list[Array]:

@@ -22,7 +22,8 @@ def strokes_from(truth: Labels, per_class: int = 6, seed: int = 0) -> Labels:
         roomy = depth >= min(1.9, depth.max())
         paint = np.zeros_like(strokes)
         for start in rng.choice(np.flatnonzero(roomy), per_class):
-            _stroke(paint, depth, roomy, *divmod(int(start), truth.shape[1]), rng)
+            row, column = divmod(int(start), truth.shape[1])
+            _stroke(paint, depth, roomy, row, column, rng)
         strokes[inside & (paint > 0)] = label
     return strokes
 

@@ -26,7 +26,7 @@ class WeldField:
     @property
     def two_class(self) -> Labels:
         """1 for the background and 2 for γ2."""
-        return (self.truth == GAMMA2).astype(np.uint8) + np.uint8(1)
+        return np.where(self.truth == GAMMA2, np.uint8(2), np.uint8(1))
 
 
 def weld_field(

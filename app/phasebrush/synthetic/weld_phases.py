@@ -24,7 +24,7 @@ class Grains:
     index: Array  # the grain at each pixel
 
     def habit_at(self, points: Array) -> Array:
-        return self.habits[_at(self.index, points)]
+        return self.habits.take(_at(self.index, points), axis=0)
 
 
 def clouds(shape: Shape, size: float, rng: Generator) -> Floats:
@@ -58,7 +58,9 @@ def primary_austenite(grains: Grains, rng: Generator) -> Floats:
     for start, end in grains.boundaries:
         along = (end - start) / abs(end - start)
         links = start + along * np.arange(0, abs(end - start), 21)
-        _draw(canvas, _lenses(links, along, rng.uniform(22, 40, len(links)), rng.uniform(3, 9.5, len(links))))
+        _draw(
+            canvas, _lenses(links, np.array([along]), rng.uniform(22, 40, len(links)), rng.uniform(3, 9.5, len(links)))
+        )
     for start, end in grains.boundaries:
         _grow_plates(canvas, grains, start, end, rng)
         _grow_plates(canvas, grains, end, start, rng)
@@ -124,7 +126,7 @@ def _lenses(centres: Array, directions: Array, lengths: Floats, widths: Floats, 
     if rng:
         along = along + across * rng.uniform(-0.7, 0.7, (len(centres), 1))
         across = across * rng.uniform(0.8, 1.2, across.shape)
-    outlines: Array = centres[:, None] + np.reshape(directions, (-1, 1)) * (along + 1j * across)
+    outlines: Array = centres[:, None] + directions[:, None] * (along + 1j * across)
     return outlines
 
 
@@ -141,7 +143,7 @@ def _rounded(canvas: Array, radius: float) -> Floats:
 
 
 def _clearance(taken: Array) -> Array:
-    return cv2.distanceTransform((taken == 0).view(np.uint8), cv2.DIST_L2, 5)
+    return cv2.distanceTransform(np.logical_not(taken).view(np.uint8), cv2.DIST_L2, 5)
 
 
 def _lattice(shape: Shape, pitch: float, jitter: float, rng: Generator, margin: float = 0) -> Array:
