@@ -52,5 +52,5 @@ def run(arguments: Namespace) -> int:
         print(line, flush=True)
     print("\nScores are for the pixels that did not train. Balanced is the mean of the classes' accuracies.")
     print(f"Fraction error is class {measured}'s share less its true share, in percentage points.")
-    print("OPF repeats its training pixels' classes and the mode filter spreads them, which flatters those rows.")
+    print("The mode filter flatters OPF, which repeats the true class of every pixel that it trained on.")
     return 0
