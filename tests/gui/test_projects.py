@@ -154,6 +154,13 @@ def test_a_name_in_use_is_refused(user, path, monkeypatch):
     assert user.errors() == ["Another field is called weld 1 already."]
 
 
+def test_a_name_stays_text_in_its_tooltip(user, path):
+    user.open(path)
+    user.workspace.change_fields("Rename", [user.workspace.field.id], name="<b>root")
+    user.wait()
+    assert "&lt;b&gt;root" in user.window.part(FieldPanel).rows.index(0).data(Qt.ItemDataRole.ToolTipRole)
+
+
 def test_specimen_details_are_an_undoable_edit(user):
     user.choose("Specimen Details")
     dialog = user.window.part(SpecimenDialog)

@@ -7,7 +7,6 @@ beside it, is the last good save followed by bytes that readers ignore.
 
 from __future__ import annotations
 
-import io
 import json
 import os
 import tarfile
@@ -42,7 +41,7 @@ class Seal:
 
 
 @contextmanager
-def opening(path: Path) -> Iterator[None]:
+def opening(path: str | Path) -> Iterator[None]:
     """Name the file in whatever goes wrong while it is read."""
     try:
         yield
@@ -165,7 +164,7 @@ class Archive:
 
     def _attach(self, path: Path) -> None:
         self.path = path
-        self._file: io.BufferedReader = path.open("rb", buffering=2 * _BLOCK)
+        self._file = path.open("rb", buffering=2 * _BLOCK)
         self._closer = weakref.finalize(self, self._file.close)
 
     def _read(self, digest: str) -> bytes:

@@ -100,7 +100,7 @@ class ProjectFile:
         archive.append(content)
 
 
-def load_project(path: Path) -> Project:
+def load_project(path: str | Path) -> Project:
     """A project that has been checked throughout. Its file stays open for as long as its pictures are in use."""
     file = ProjectFile()
     project = file.open(Path(path))
@@ -108,7 +108,7 @@ def load_project(path: Path) -> Project:
     return project
 
 
-def save_project(path: Path, project: Project) -> None:
+def save_project(path: str | Path, project: Project) -> None:
     with atomic_write(path) as file:
         write_archive(file, "project", Encoder().encode(project.without_outdated()), {})
 

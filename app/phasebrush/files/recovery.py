@@ -129,7 +129,7 @@ def find_unsaved(parent: Path) -> list[Unsaved]:
     for folder in parent.glob("*/"):
         with suppress(InputError, OSError), _claimed(folder):
             if (folder / _STATE).exists():
-                summary = decode(_state_text(folder), _Heading, {}.__getitem__)[0].summary
+                summary = decode(_state_text(folder), _Heading, dict[str, Blob]().__getitem__)[0].summary
                 path = Path(summary.path) if summary.path else None
                 found.append(Unsaved(folder, path, summary.written, summary.images))
             else:
@@ -140,7 +140,7 @@ def find_unsaved(parent: Path) -> list[Unsaved]:
 def take_over(unsaved: Unsaved, recovery: Recovery) -> tuple[ProjectFile, Project, Project]:
     """Move the work into `recovery`. Gives its project's file, the project as last saved, and the work itself."""
     file, saved = ProjectFile(), Project()
-    with _claimed(unsaved.folder), opening(Path("the unsaved work")):
+    with _claimed(unsaved.folder), opening("the unsaved work"):
         if unsaved.path:
             with suppress(InputError):  # it is missed only if the work needs its images
                 saved = file.open(unsaved.path)

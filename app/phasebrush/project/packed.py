@@ -64,7 +64,8 @@ class Packed:
         from imagecodecs import zstd_encode
 
         array = np.asarray(array, array.dtype.newbyteorder("<"), order="C")
-        return cls(array.dtype.str, array.shape, Blob.of(bytes(zstd_encode(_octets(array), level=1))))
+        content = zstd_encode(_octets(array), level=1)  # type: ignore[arg-type]
+        return cls(array.dtype.str, array.shape, Blob.of(bytes(content)))
 
     def unpack(self) -> Array:
         from imagecodecs import ZstdError, zstd_decode
@@ -78,5 +79,5 @@ class Packed:
         return array
 
 
-def _octets(array: Array) -> Array:
-    return array.reshape(-1).view(np.uint8)
+def _octets(array: Array) -> memoryview:
+    return array.reshape(-1).view(np.uint8).data

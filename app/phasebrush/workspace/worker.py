@@ -31,13 +31,13 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.3  # work that can wait starts this long after the last edit, since the next stroke may be coming
 _PROGRESS_SECONDS = 0.05
-_TRAINING, _WARMING = "training", "warming"
+_TRAINING = "training"
 
 
 @dataclass(frozen=True, slots=True)
 class _Step:
     run: Callable[[Job], None]
-    subject: str  # a field's id, or what else is being worked on
+    subject: str  # a field's id, or _TRAINING
     inputs: Hashable  # if it fails, it is not tried again until these change
     aim: Callable[[], Hashable]  # it is cancelled when this changes
     urgent: bool = True
@@ -48,7 +48,6 @@ class Worker:
         self._editor, self._view, self._synchronous = editor, view, synchronous
         self._lane = Lane("worker", editor.announce, synchronous)
         self._running = self._closed = self._tiles_out = False
-        self._warm = synchronous
         self._woken = threading.Event()
         self._woken_at = self._progress_at = 0.0
         self._engine_for = editor.opened
@@ -82,8 +81,7 @@ class Worker:
     def busy(self) -> bool:
         """Is there anything left to do for the project?"""
         with self._editor.lock:
-            step = self._next()
-        return self._tiles_out or (step is not None and step.subject != _WARMING)
+            return self._running or self._next() is not None  # an edit may not have woken it yet
 
     def problem(self, project: Project, field: Field) -> str:
         """Why the field cannot be given a result, if that has been tried and has failed."""
@@ -110,7 +108,6 @@ class Worker:
                     self._tiles_out = False
                 elif step and (step.urgent or self._quiet()):
                     self._run(step, aim)
-                del step  # an idle worker holds on to no snapshot
         except BaseException:
             self._running = False
             raise
@@ -120,13 +117,8 @@ class Worker:
 
     def _next(self) -> _Step | None:
         project, field = self._editor.project, self._editor.field
-        if self._closed or self.paused:
+        if self._closed or self.paused or field is None or not project.can_segment:
             return None
-        if field and project.can_segment and (step := self._next_for(project, field)):
-            return step
-        return None if self._warm else _Step(self._warm_up, _WARMING, None, self._aim_at_warming, urgent=False)
-
-    def _next_for(self, project: Project, field: Field) -> _Step | None:
         model = project.model
         if model is None:
             training = _Step(partial(self._train, project), _TRAINING, project.training_key, self._aim_at_model)
@@ -159,9 +151,6 @@ class Worker:
         field = self._editor.field
         return self._aim_at_labels(), self._editor.project.rules, field and field.rejected
 
-    def _aim_at_warming(self) -> Hashable:
-        return self._editor.project.can_segment and self._aim_at_figures()
-
     def _run(self, step: _Step, aim: Hashable) -> None:
         if self._engine_for != self._editor.opened:
             self._engine_for = self._editor.opened
@@ -187,7 +176,6 @@ class Worker:
 
     def _fail(self, step: _Step, message: str) -> None:
         self._failed[step.subject] = step.inputs, message
-        self._warm |= step.subject == _WARMING
         if step.urgent and self._view.current_overlay is None:
             self._view.show(None)
         self._editor.announce(Change.STATUS | Change.RESULTS)
@@ -242,16 +230,6 @@ class Worker:
 
     def _store(self, field: Field, result: StoredResult, job: Job) -> None:
         self._editor.amend(lambda now: results.with_result(now, field, result) if not job.cancelled() else now)
-
-    def _warm_up(self, job: Job) -> None:
-        from phasebrush.segment import engine
-
-        engine.warm_up(job)
-        job.check()
-        from phasebrush.measure import field
-
-        field.warm_up()
-        self._warm = True
 
 
 def _inputs(project: Project, model: Model, field: Field) -> Hashable:

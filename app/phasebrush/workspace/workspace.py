@@ -26,6 +26,7 @@ from phasebrush.workspace.lane import Lane
 from phasebrush.workspace.results import with_model
 from phasebrush.workspace.status import State, Status, missing_strokes
 from phasebrush.workspace.view import Overlay, View
+from phasebrush.workspace.warming import warm_up
 from phasebrush.workspace.worker import Worker
 
 if TYPE_CHECKING:
@@ -46,7 +47,10 @@ class Workspace(Document):
         self._worker = Worker(self, self._view, synchronous)
         self._stop_adding = threading.Event()
         self.adding: tuple[int, int] | None = None  # files read, and files in all
+        self._warming = Lane("warming", self.announce, synchronous)
         self.new(project)
+        if not synchronous:
+            self._warming.tell(partial(warm_up, self._closing))
 
     def __enter__(self) -> Workspace:
         return self
@@ -61,6 +65,7 @@ class Workspace(Document):
         self._additions.close()
         self._loads.close()
         self._close_files(keep_unsaved)
+        self._warming.close()
 
     @property
     def pixels(self) -> Array | None:

@@ -17,13 +17,14 @@ class FieldPanel(QWidget):
         super().__init__()
         self._workspace, self._page = window.workspace, window.page
         self._following = False
-        self.view, self.rows = QListView(uniformItemSizes=True, mouseTracking=True), Rows(self, self._workspace.problem)
+        self.view, self.rows = QListView(uniformItemSizes=True), Rows(self, self._workspace.problem)
         thumbnails = Thumbnails(self, window.tasks)
         thumbnails.arrived.connect(self.view.viewport().update)
         window.closed.connect(thumbnails.stop)
         self._painter = RowPainter(self.view, self.rows, thumbnails)
         self.view.setModel(self.rows)
         self.view.setItemDelegate(self._painter)
+        self.view.setMouseTracking(True)
         self.view.setAccessibleName("Fields")
         self.view.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
         self.view.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)

@@ -1,11 +1,12 @@
 """What the list says about each field, and how a row is drawn."""
 
+import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QImage, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from phasebrush.gui.projects.thumbnails import Thumbnails
@@ -80,7 +81,7 @@ class Rows(QAbstractListModel):
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if role == Qt.ItemDataRole.ToolTipRole:
-            return Qt.convertFromPlainText(str(self.row(index.row())))
+            return f"<p style='white-space:pre'>{html.escape(str(self.row(index.row())))}</p>"
         return str(self.row(index.row())) if role == Qt.ItemDataRole.AccessibleTextRole else None
 
 
@@ -114,7 +115,7 @@ class RowPainter(QStyledItemDelegate):
         for name, ink, _ in row.marks:
             icon(name, ink).paint(painter, lines[2].adjusted(lines[2].width() - _MARK, 0, 0, 0))
             lines[2].setRight(lines[2].right() - _MARK - 1)
-        _draw_text(painter, lines[0], row.name, colours.text, QFont.Weight.DemiBold)
+        _draw_text(painter, lines[0], row.name, colours.text)
         _draw_text(painter, lines[1], row.zone or "No zone", colours.muted if row.zone else colours.faint)
         _draw_text(painter, lines[2], row.fraction, colours.text if row.current else colours.faint)
         painter.restore()
@@ -129,12 +130,7 @@ def _draw_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> No
         painter.drawImage(fitted, image)
 
 
-def _draw_text(
-    painter: QPainter, line: QRect, text: str, colour: str, weight: QFont.Weight = QFont.Weight.Normal
-) -> None:
-    font = painter.font()
-    font.setWeight(weight)
-    painter.setFont(font)
+def _draw_text(painter: QPainter, line: QRect, text: str, colour: str) -> None:
     painter.setPen(QColor(colour))
     fitted = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, line.width())
     painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, fitted)

@@ -1,0 +1,133 @@
+"""Opening, saving, switching and brushing in a large project: `python -m tests.benchmarks.projects`."""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from phasebrush.files.project_file import save_project
+from phasebrush.micrograph import as_micrograph
+from phasebrush.project import edits
+from phasebrush.project.field import Field
+from phasebrush.project.project import Project
+from phasebrush.segment.engine import Engine
+from phasebrush.workspace.events import Change
+from phasebrush.workspace.results import up_to_date
+from phasebrush.workspace.workspace import Workspace
+from tests.projects import dab, make_field
+
+SHAPE = (960, 1280)
+
+
+def large_project(count):
+    """Distinct synthetic fields, the first of them brushed."""
+    first = make_field(0, brushed=True, shape=SHAPE)
+    pixels = first.picture.pixels()
+    shifted = (as_micrograph(np.roll(pixels, 5 * number, axis=1)) for number in range(1, count))
+    others = (replace(Field.from_micrograph("field", each), pixel_size_um=first.pixel_size_um) for each in shifted)
+    return edits.add_fields(Project(), [first, *others])
+
+
+def milliseconds(action, *arguments):
+    start = time.perf_counter()
+    action(*arguments)
+    return 1000 * (time.perf_counter() - start)
+
+
+def report(name, figure, unit, target=""):
+    print(f"{name:<62}{figure:9.1f} {unit:<4}{target and f'target {target}'}", flush=True)
+
+
+class Watched(Workspace):
+    def __init__(self):
+        self._news = threading.Event()
+        super().__init__()
+        self.listen(lambda event: isinstance(event, Change) and self._news.set())
+
+    def until(self, ready):
+        while not ready():
+            self._news.wait(1)
+            self._news.clear()
+
+    def until_shown(self):
+        self.until(lambda: self.pixels is not None and self.overlay is not None)
+
+    def open_and_show(self, path):
+        self.open(path).result()
+        self.until_shown()
+
+    def switch(self, field):
+        self.select(field.id)
+        self.until_shown()
+
+    def stroke(self, row):
+        dab(self, row, 40, 1)
+        self.until(lambda: self.overlay.field_key == self.field.key)
+
+
+def engine_alone(engine, project):
+    model = engine.train([field.input() for field in project.brushed], project.method)
+    engine.segment(model, project.fields[0].input())
+
+
+def time_project(path):
+    with Watched() as workspace:
+        report("Open 100 fields, to the first overlay", milliseconds(workspace.open_and_show, path), "ms", "500")
+        fields = workspace.wait().fields
+        switches = [milliseconds(workspace.switch, field) for field in (*fields[7::9], fields[0])]
+        report("Switch to a distant field, to its overlay (worst)", max(switches), "ms", "200")
+        workspace.wait()
+        engine, ours, alone = Engine(), [], []
+        engine_alone(engine, workspace.project)
+        for row in range(0, 70, 10):
+            ours.append(milliseconds(workspace.stroke, row))
+            workspace.until(lambda: workspace.result)
+            alone.append(milliseconds(engine_alone, engine, workspace.project))
+        report("Stroke to finished overlay (median)", statistics.median(ours), "ms")
+        report("  the engine alone, on the same strokes", statistics.median(alone), "ms", "within a few ms of it")
+        time.sleep(1)
+        report("Stroke while the other fields are being updated", milliseconds(workspace.stroke, 80), "ms")
+        workspace.pause()
+        calls = [milliseconds(dab, workspace, row, 90, 1) for row in range(0, 100, 10)]
+        report("The edit call itself (median)", statistics.median(calls), "ms", "a few")
+        workspace.pause(False)
+        report("Update the other 99 fields", milliseconds(workspace.wait) / 1000, "s")
+        size = path.stat().st_size
+        report("Save the strokes and 100 new results", milliseconds(lambda: workspace.save().result()), "ms", "500")
+        report(f"  added to the file of {size / 1e6:.0f} MB", (path.stat().st_size - size) / 1e6, "MB", "no image")
+
+
+def peak_memory(path):
+    """Runs in a process of its own."""
+    with Watched() as workspace:
+        workspace.open_and_show(path)
+        workspace.stroke(0)
+        for field in workspace.wait().fields:
+            workspace.switch(field)
+        name = f"Peak memory: open, brush, update and view {len(workspace.project.fields)} fields"
+    status = Path("/proc/self/status").read_text()
+    report(name, int(status.partition("VmHWM:")[2].split()[0]) / 1024, "MB", "1000")
+
+
+def main():
+    with tempfile.TemporaryDirectory() as name:
+        os.environ["PHASEBRUSH_HOME"], path = name, Path(name, "large.pbproj")
+        print(f"Synthetic fields of {SHAPE[1]} × {SHAPE[0]} pixels")
+        project = large_project(200)
+        hundred = up_to_date(replace(project, fields=project.fields[:100]))
+        report("First save of 100 fields", milliseconds(save_project, path, hundred), "ms")
+        time_project(path)
+        if sys.platform == "linux":
+            save_project(path, project)
+            subprocess.run([sys.executable, "-m", "tests.benchmarks.projects", path], check=True)
+
+
+if __name__ == "__main__":
+    peak_memory(Path(sys.argv[1])) if sys.argv[1:] else main()

@@ -1,0 +1,49 @@
+"""The files that earlier releases wrote must open whole, and their models must still work."""
+
+import json
+
+import numpy as np
+import pytest
+
+from phasebrush.files.archive import FORMAT
+from phasebrush.files.model_file import load_model
+from phasebrush.files.project_file import load_project, save_project
+from phasebrush.measure.field import measure_field
+from tests.formats.make import FOLDER
+from tests.projects import numbers
+
+
+@pytest.fixture(params=range(1, FORMAT + 1))
+def folder(request):
+    return FOLDER / str(request.param)
+
+
+def expected(folder):
+    return json.loads((folder / "expected.json").read_text("utf-8"))
+
+
+def test_a_project_opens_whole_with_its_saved_numbers(folder, tmp_path):
+    project = load_project(folder / "project.pbproj")
+    first, second = project.fields
+    assert [figures.islands.percent for figures, *_ in numbers(project)] == expected(folder)["percent"]
+    assert project.names == {1: "Background", 2: "γ2", 3: "σ phase"}
+    assert (project.specimen.name, project.limits[0].least, project.rules.least_size) == ("Synthetic weld", 35, 0.3)
+    assert (first.zone, first.reviewed, first.point_count.answers) == ("Weld metal", True, (1, 0.5))
+    assert list(first.strokes.counts) == [1, 2]
+    assert (second.micrograph().excluded.sum(), second.rejected) == (8 * 160 + 81, ((50, 50),))
+    assert project.grading.counts == {"coarse": 4, "fine": 4}
+    assert project.grading_results.finding(project.grading, project.grading.images[8]).verdict.likeliest == "coarse"
+    labels = project.current_result(second.id).labels.unpack()
+    measured = measure_field(labels, second.pixel_size_um, project.rules, second.rejected)
+    assert measured.measurement.islands.percent == pytest.approx(expected(folder)["percent"][1])
+    save_project(tmp_path / "again.pbproj", project)
+    assert numbers(load_project(tmp_path / "again.pbproj")) == numbers(project)
+
+
+def test_each_kind_of_model_opens_and_segments_as_it_did(folder):
+    field = load_project(folder / "project.pbproj").fields[1]
+    for name, then in expected(folder)["models"].items():
+        bundle = load_model(folder / name)
+        assert (bundle.model.id, bundle.classes[2].name, bundle.rules.fill_holes) == (then["id"], "σ phase", True)
+        labels = bundle.model.segment(field.micrograph())
+        assert 100 * np.mean(labels == 2) == pytest.approx(then["percent"], abs=0.1), name

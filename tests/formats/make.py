@@ -1,0 +1,82 @@
+"""Write the sample files of today's format: `python -m tests.formats.make`.
+
+Once a format has been released, its files here never change. Every later version must open them.
+"""
+
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from phasebrush.files.archive import FORMAT
+from phasebrush.files.model_file import save_model
+from phasebrush.files.project_file import ProjectFile
+from phasebrush.marks import Marks
+from phasebrush.measure.results import PointCount
+from phasebrush.measure.rules import Limit, Rules
+from phasebrush.micrograph import as_micrograph
+from phasebrush.project import edits
+from phasebrush.project.field import Field
+from phasebrush.project.grading import GradedImage, Grading
+from phasebrush.project.specimen import Specimen
+from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, Method
+from phasebrush.workspace.editor import Editor
+from phasebrush.workspace.grading import catch_up, compare_methods
+from phasebrush.workspace.results import up_to_date, with_model
+from tests.projects import make_project
+
+FOLDER = Path(__file__).parent
+
+
+def sample_project():
+    """Synthetic fields, with something in every part of the format."""
+    project = edits.add_class(make_project(2), "σ phase")
+    first, second = project.by_id
+    band = Marks.empty((128, 160)).painted((120, 0), np.ones((8, 160), bool), 1)
+    spot = Marks.empty((128, 160)).painted((10, 10), np.ones((9, 9), bool), 1)
+    count = PointCount(2, ((20, 20), (20, 60), (60, 20)), (1.0, 0.5))
+    project = edits.change_fields(project, [first], zone="Weld metal", reviewed=True, point_count=count)
+    project = edits.change_fields(project, [second], data_bar=band, exclusions=spot, rejected=((50, 50),))
+    project = replace(project, specimen=Specimen("Synthetic weld", etchant="none"), limits=(Limit(1, 35.0, 95.0),))
+    project = replace(project, rules=Rules(denominator=(1, 2), least_size=0.3, fill_holes=True))
+    return up_to_date(with_grading(project))
+
+
+def with_grading(project):
+    rng = np.random.default_rng(0)
+    images = []
+    for number in range(9):
+        stripes = 80 * (np.arange(48) // (2 if number % 2 else 8) % 2)
+        pixels = (stripes + rng.integers(60, 64, (48, 48))).astype(np.uint8)
+        grade = "" if number == 8 else "fine" if number % 2 else "coarse"
+        images.append(GradedImage(Field.from_micrograph(f"stripes {number}", as_micrograph(pixels)), grade))
+    editor = Editor()
+    editor.edit("Add images", lambda _: replace(project, grading=Grading().with_images(images)))
+    catch_up(editor)
+    compare_methods(editor)
+    return editor.project
+
+
+def main():
+    folder = FOLDER / str(FORMAT)
+    folder.mkdir(exist_ok=True)
+    project, path = sample_project(), folder / "project.pbproj"
+    file = ProjectFile()
+    file.save(replace(project, specimen=Specimen("an earlier save")), path, None)
+    file.save(project, path, None)
+    file.close()
+    results = [project.current_result(field.id) for field in project.fields]
+    expected = {"percent": [result.figures.islands.percent for result in results], "models": {}}
+    for features in FEATURE_SETS:
+        for classifier in CLASSIFIERS:
+            bundle = with_model(edits.set_method(project, Method(features, classifier))).bundle()
+            name = f"{features}-{classifier}.pbmodel"
+            save_model(folder / name, bundle)
+            labels = bundle.model.segment(project.fields[1].micrograph())
+            expected["models"][name] = {"id": bundle.model.id, "percent": 100 * float(np.mean(labels == 2))}
+    (folder / "expected.json").write_text(json.dumps(expected, indent=2) + "\n", "utf-8")
+
+
+if __name__ == "__main__":
+    main()
