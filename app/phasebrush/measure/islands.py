@@ -12,6 +12,7 @@ from phasebrush.measure.runs import OWNER, START, STOP, in_rows, paint
 
 COUNTED, DROPPED, REJECTED = 1, 2, 3
 STATUS_NAMES = {COUNTED: "counted", DROPPED: "dropped by rule", REJECTED: "rejected"}
+_BINS_PER_DECADE = 10
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -94,8 +95,10 @@ class IslandTable:
         return len(self.status)
 
 
-def size_histogram(diameters: Floats, weights: Floats, bins: int = 24) -> tuple[Floats, Floats]:
-    """Edge-corrected island numbers, and the edges of their bins, which are equal on a logarithmic axis."""
-    used = diameters[weights > 0]
-    least, greatest = (used.min(), used.max()) if len(used) else (1.0, 1.0)
-    return np.histogram(diameters, np.geomspace(least / 1.05, greatest * 1.05, bins + 1), weights=weights)
+def size_histogram(diameters: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """Edge-corrected island numbers, and the edges of their bins. All fields share one logarithmic grid of bins."""
+    used = weights > 0
+    bins = np.floor(np.log10(diameters[used]) * _BINS_PER_DECADE).astype(np.intp)
+    first = bins.min() if len(bins) else 0
+    numbers = np.bincount(bins - first, weights[used], minlength=1).astype(float)
+    return numbers, 10 ** ((first + np.arange(len(numbers) + 1)) / _BINS_PER_DECADE)

@@ -23,6 +23,7 @@ class CountedField:
     """A finished count beside the classifier's result. Rules and rejections play no part."""
 
     name: str
+    class_number: int
     points: int
     manual: float  # percent of the points
     at_points: float  # percent of the same points that the classifier gives to the class
@@ -44,9 +45,13 @@ class Comparison:
     agreed_percent: float
 
     @property
+    def biased(self) -> bool:
+        return not self.difference_interval[0] <= 0 <= self.difference_interval[1]
+
+    @property
     def verdict(self) -> str:
         low, high = self.difference_interval
-        if low > 0 or high < 0:
+        if self.biased:
             return f"The classifier finds {'more' if low > 0 else 'less'} of the class than the count does."
         return f"The count shows no bias, but cannot rule out one of {low:+.1f} to {high:+.1f} percentage points."
 
@@ -78,6 +83,7 @@ def counted_field(name: str, count: PointCount, labels: Labels) -> CountedField 
         return None
     return CountedField(
         name=name,
+        class_number=count.class_number,
         points=len(answers),
         manual=100 * float(answers.mean()),
         at_points=100 * float(automatic.mean()),

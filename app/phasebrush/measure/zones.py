@@ -90,13 +90,15 @@ class Zone:
         return [reason for reason, applies in reasons.items() if applies]
 
 
-def summarise_zones(records: Iterable[FieldRecord], limits: Sequence[Limit] = ()) -> list[Zone]:
-    """One summary for each zone, in the order of their first fields."""
+def summarise_zones(
+    records: Iterable[FieldRecord], limits: Sequence[Limit] = (), classes: Iterable[int] = ()
+) -> list[Zone]:
+    """One summary for each zone, in the order of their first fields. `classes` count even where absent."""
     grouped: dict[str, list[FieldRecord]] = {}
     for record in records:
         grouped.setdefault(record.zone, []).append(record)
     numbers = {found.number for fields in grouped.values() for field in fields for found in field.measurement.classes}
-    return [_zone(name, fields, sorted(numbers), limits) for name, fields in grouped.items()]
+    return [_zone(name, fields, sorted(numbers.union(classes)), limits) for name, fields in grouped.items()]
 
 
 def review_order(zones: Iterable[Zone]) -> list[tuple[FieldRecord, list[str]]]:

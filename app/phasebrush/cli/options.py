@@ -1,0 +1,145 @@
+"""The options and the printout that `segment` and `batch` share."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import fields, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from phasebrush.errors import InputError
+from phasebrush.files.export_choices import Choices, Conflict
+from phasebrush.files.lengths import parse_length
+from phasebrush.measure.rules import SHAPES, Rules, class_name
+from phasebrush.project.specimen import LABELS, Specimen
+
+if TYPE_CHECKING:
+    from phasebrush.project.project import Project
+    from phasebrush.workspace.batch import Reading
+    from phasebrush.workspace.exporting import Exported
+
+_ON_OR_OFF = argparse.BooleanOptionalAction
+
+
+def add_shared(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="DIR", help="the folder for the results")
+    parser.add_argument("--overwrite", action="store_true", help="replace files there that a rerun would not")
+    add = parser.add_argument_group("images").add_argument
+    add("--pixel-size", metavar="LENGTH", help="such as 0.25um or 80nm, in place of what the file records")
+    add("--keep-data-bar", action="store_true", help="measure what looks like an instrument's data bar too")
+    add = parser.add_argument_group("island rules").add_argument
+    add("--measure", metavar="CLASS", help="the class whose islands are measured, by number or name")
+    add("--denominator", metavar="CLASSES", help="'field', or classes with commas between them")
+    add("--least-size", metavar="SIZE", help="equivalent diameter, such as 0.5um or 3px; 'none' lifts it")
+    add("--greatest-size", metavar="SIZE")
+    add("--fill-holes", action=_ON_OR_OFF)
+    add("--split-touching", action=_ON_OR_OFF)
+    add("--shape", choices=SHAPES)
+    add("--needle-aspect", type=float, metavar="RATIO", help="the aspect ratio from which an island is a needle")
+    add = parser.add_argument_group("outputs").add_argument
+    add("--report", action="store_true", help="write report.pdf")
+    add("--xlsx", action="store_true", help="write results.xlsx")
+    add("--tiff", action="store_true", help="write masks as TIFF too, with the scale for Fiji")
+    add("--per-class", action="store_true", help="write a black and white mask for each class")
+    add("--no-overlays", action="store_true")
+    add("--no-islands", action="store_true", help="leave out the table of single islands")
+    add = parser.add_argument_group("details for the report").add_argument
+    add("--zone", metavar="TEXT")
+    for name in LABELS:
+        add("--specimen" if name == "name" else f"--{name}", dest=f"specimen_{name}", metavar="TEXT")
+
+
+def choices(arguments: argparse.Namespace) -> Choices:
+    return Choices(
+        overlays=not arguments.no_overlays,
+        strokes=False,
+        islands=not arguments.no_islands,
+        workbook=arguments.xlsx,
+        report=arguments.report,
+        tiff=arguments.tiff,
+        per_class=arguments.per_class,
+    )
+
+
+def reading(arguments: argparse.Namespace) -> Reading:
+    from phasebrush.workspace.batch import Reading
+
+    size = None if arguments.pixel_size is None else parse_length(arguments.pixel_size)
+    return Reading(pixel_size_um=size, keep_data_bar=arguments.keep_data_bar, zone=arguments.zone)
+
+
+def adjusted(project: Project, arguments: argparse.Namespace) -> Project:
+    """The project with the rules and details that were typed in place of its own."""
+    changes = _given(arguments, "", ["fill_holes", "split_touching", "shape", "needle_aspect"])
+    if arguments.measure is not None:
+        changes["measured_class"] = _class_number(project, arguments.measure)
+    if arguments.denominator is not None:
+        words = [] if arguments.denominator.strip().lower() == "field" else arguments.denominator.split(",")
+        changes["denominator"] = tuple(sorted({_class_number(project, word) for word in words}))
+    rules = replace(project.rules, **changes, **_sizes(project.rules, arguments))
+    details = _given(arguments, "specimen_", [detail.name for detail in fields(Specimen)])
+    return replace(project, rules=rules, specimen=replace(project.specimen, **details))
+
+
+@contextmanager
+def offering_overwrite() -> Iterator[None]:
+    try:
+        yield
+    except Conflict as error:
+        raise InputError(f"{str(error).removesuffix('.')}: write elsewhere, or add --overwrite.") from error
+
+
+def print_results(project: Project, exported: Exported) -> None:
+    rules = project.rules
+    measured, whole = class_name(project.names, rules.measured_class), rules.describe_denominator(project.names)
+    for zone in exported.zones:
+        title = zone.name or (zone.fields[0].name if len(zone.fields) == 1 else "")
+        lead = f"{title}: " if title else ""
+        if (fraction := zone.fraction) and fraction.ci is not None:
+            accuracy = "" if fraction.ra is None else f", {fraction.ra:.1f} %RA"
+            spread = f"(95 % interval, {fraction.n} fields{accuracy})"
+            print(f"{lead}{measured} islands are {fraction.mean:.2f} ± {fraction.ci:.2f} % of {whole} {spread}")
+        elif fraction:
+            count = sum(field.measurement.islands.count for field in zone.fields if field.measurement.islands)
+            print(f"{lead}{measured} islands are {fraction.mean:.2f} % of {whole} (count {count})")
+        for caution in zone.cautions:
+            print(f"Caution: {lead}{caution}", file=sys.stderr)
+    for note in exported.notes:
+        print(note, file=sys.stderr)
+    print(f"Results are in {exported.folder}")
+
+
+def _given(arguments: argparse.Namespace, prefix: str, names: list[str]) -> dict[str, Any]:
+    return {name: value for name in names if (value := getattr(arguments, prefix + name)) is not None}
+
+
+def _class_number(project: Project, word: str) -> int:
+    for number, name in project.names.items():
+        if word.strip().casefold() in (str(number), name.casefold()):
+            return number
+    known = ", ".join(f"{number} ({name})" for number, name in project.names.items())
+    raise InputError(f"There is no class “{word.strip()}”: choose among {known}.")
+
+
+def _sizes(rules: Rules, arguments: argparse.Namespace) -> dict[str, Any]:
+    sizes = {name: (getattr(rules, name), rules.size_unit) for name in ("least_size", "greatest_size")}
+    sizes |= {name: _size(text) for name, text in _given(arguments, "", list(sizes)).items()}
+    units = {unit for size, unit in sizes.values() if size is not None} or {rules.size_unit}
+    if len(units) > 1:
+        raise InputError("Give the least and the greatest size both in pixels, or both as lengths.")
+    return {name: size for name, (size, _) in sizes.items()} | {"size_unit": units.pop()}
+
+
+def _size(text: str) -> tuple[float | None, str]:
+    text = text.strip().lower()
+    if text == "none":
+        return None, ""
+    if not text.endswith("px"):
+        return parse_length(text), "µm"
+    try:
+        return float(text.removesuffix("px").replace(",", ".")), "px"
+    except ValueError as error:
+        raise InputError(f"“{text}” is not a size: type one such as 3px or 0.5um.") from error

@@ -1,0 +1,62 @@
+"""phasebrush segment: one image and a picture of strokes in, masks and tables out."""
+
+import argparse
+from dataclasses import replace
+from pathlib import Path
+
+from phasebrush.cli import options
+from phasebrush.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("image", type=Path, metavar="IMAGE")
+    parser.add_argument("--strokes", type=Path, required=True, metavar="PNG", help="a label image of the same size")
+    parser.add_argument("--save-model", type=Path, metavar="FILE", help="keep the model, for `phasebrush batch`")
+    parser.add_argument("--page", type=int, metavar="N", help="of a stack, from 1")
+    parser.add_argument("--features", default="context", metavar="NAME", help="context (the default) or gabor19")
+    parser.add_argument("--classifier", default="bayes", metavar="NAME", help="bayes (the default) or opf")
+    parser.add_argument("--no-mode-filter", action="store_true", help="leave out the 3×3 mode filter")
+    options.add_shared(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phasebrush.compute import UNWATCHED
+    from phasebrush.files.export.names import field_names
+    from phasebrush.files.images import count_pages
+    from phasebrush.files.label_images import read_strokes
+    from phasebrush.files.model_file import write_model
+    from phasebrush.marks import Marks
+    from phasebrush.measure.rules import Rules
+    from phasebrush.project.classes import default_class
+    from phasebrush.project.project import Project
+    from phasebrush.segment.method import Method
+    from phasebrush.workspace.batch import page_name, require_scale
+    from phasebrush.workspace.exporting import Source, claimed, file_origin, with_model, write_all
+
+    method = Method(arguments.features, arguments.classifier, not arguments.no_mode_filter)
+    pages = count_pages(arguments.image)
+    page = 0 if arguments.page is None else arguments.page - 1
+    if not 0 <= page < pages:
+        raise InputError(f"{arguments.image.name} has no page {arguments.page}: choose from 1 to {pages}.")
+    name = page_name(field_names([arguments.image])[0], page, pages)
+    field = options.reading(arguments).field(arguments.image, page, name)
+    field = replace(field, strokes=Marks.from_dense(read_strokes(arguments.strokes, field.shape)))
+    painted = sorted(field.strokes.counts)
+    if len(painted) < 2:
+        found = "only one class" if painted else "no strokes"
+        raise InputError(f"{arguments.strokes.name} has {found}, and at least two classes must be painted.")
+    rules = Rules(measured_class=2 if 2 in painted else painted[1])
+    project = options.adjusted(Project((field,), tuple(map(default_class, painted)), method, rules), arguments)
+    require_scale(project, field)
+
+    source = Source(name, file_origin(arguments.image, page), lambda: field)
+    model_file = str(arguments.save_model.resolve()) if arguments.save_model else None
+    with options.offering_overwrite(), claimed(arguments.output, [source], arguments.overwrite) as output:
+        output.claim([model_file] if model_file else [])
+        project = with_model(project, UNWATCHED)
+        exported = write_all(project, [source], output, options.choices(arguments), UNWATCHED)
+        if model_file:
+            with output.writing(model_file, [source.origin], "") as file:
+                write_model(file, project.bundle())
+    options.print_results(project, exported)
+    return 0

@@ -1,0 +1,1 @@
+"""What an export writes: pictures for each field, tables and the report."""

@@ -1,0 +1,57 @@
+"""What the tables and the report need to know once a field's pixels have been let go."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from phasebrush import __version__
+from phasebrush.arrays import Floats, Shape
+from phasebrush.measure.islands import IslandTable, size_histogram
+from phasebrush.measure.point_count import CountedField
+from phasebrush.measure.rules import class_name
+from phasebrush.measure.zones import FieldRecord
+from phasebrush.project.field import Field
+from phasebrush.project.project import Project, StoredResult
+from phasebrush.project.summary import count_of, record_of
+
+SOFTWARE = f"phasebrush {__version__}"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class FieldFacts:
+    record: FieldRecord
+    stem: str  # of its files
+    shape: Shape
+    scale_source: str
+    painted: Mapping[int, int]
+    count: CountedField | None
+    sizes: tuple[Floats, Floats]  # the middles of the size histogram's bins, and their edge-corrected numbers
+
+    @classmethod
+    def of(cls, project: Project, field: Field, result: StoredResult, stem: str, table: IslandTable) -> FieldFacts:
+        numbers, edges = size_histogram(table.diameter, table.weight)
+        return cls(
+            record=record_of(project, field, result),
+            stem=stem,
+            shape=field.shape,
+            scale_source=field.scale_source,
+            painted=field.strokes.counts,
+            count=count_of(field, result),
+            sizes=(np.sqrt(edges[1:] * edges[:-1]), numbers),
+        )
+
+
+def provenance(project: Project) -> dict[str, str]:
+    """The model and the settings behind every number."""
+    model, rules = project.bundle().model, project.rules
+    return {
+        "software": SOFTWARE,
+        "model": model.id,
+        "method": str(model.method),
+        "measured_class": class_name(project.names, rules.measured_class),
+        "denominator": rules.describe_denominator(project.names),
+        "rules": str(rules),
+    }

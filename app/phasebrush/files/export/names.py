@@ -1,0 +1,64 @@
+"""Names for fields and their files that stay apart on every file system."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from itertools import count
+from pathlib import Path
+
+_LONGEST_STEM = 180  # bytes; most file systems allow 255 for the whole name
+_OWN_ENDING = re.compile(r"\.(mask|overlay|strokes|counted|class-\d+)\.(png|tif|jpg)$")
+
+
+def field_names(paths: Sequence[Path]) -> list[str]:
+    """For each file the shortest of `01`, `01.png`, `weld/01.png` and so on that tells it from the others."""
+    return shortest_names(paths, [path.stem.strip() or "Field" for path in paths])
+
+
+def shortest_names(paths: Sequence[Path], names: Sequence[str]) -> list[str]:
+    """`names`, with more and more of the path in place of those that are shared."""
+    parts = [(path.parent.resolve() / path.name).parts[1:] for path in paths]
+    for depth in range(1, max(map(len, parts), default=0) + 1):
+        longer = ["/".join(own[-depth:]) for own in parts]
+        holders: dict[str, set[tuple[str, ...]]] = {}
+        for name, own in zip(names, parts, strict=True):
+            holders.setdefault(_folded(name), set()).add(tuple(map(_folded, own)))
+        names = [new if len(holders[_folded(old)]) > 1 else old for old, new in zip(names, longer, strict=True)]
+    return numbered_apart(name.encode(errors="replace").decode() for name in names)
+
+
+def file_stems(names: Iterable[str]) -> list[str]:
+    return numbered_apart(map(_safe, names))
+
+
+def numbered_apart(names: Iterable[str]) -> list[str]:
+    """Repeats get a number, and never take the name of another."""
+    names = list(names)
+    taken, seen, result = set(map(_folded, names)), Counter[str](), []
+    for name in names:
+        seen[_folded(name)] += 1
+        if (repeat := seen[_folded(name)]) > 1:
+            name = next(new for number in count(repeat) if _folded(new := f"{name} ({number})") not in taken)
+            taken.add(_folded(name))
+        result.append(name)
+    return result
+
+
+def is_export(path: Path) -> bool:
+    """Is this one of our own masks or overlays? Each says so in its first bytes, wherever it has been moved."""
+    if _OWN_ENDING.search(path.name):
+        with suppress(OSError), path.open("rb") as file:
+            return b"phasebrush" in file.read(8192)
+    return False
+
+
+def _safe(name: str) -> str:
+    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode(errors="ignore")[:_LONGEST_STEM].decode(errors="ignore")
+    stem = stem.strip(" .") or "Field"
+    return f"_{stem}" if re.match(r"(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", stem, re.IGNORECASE) else stem
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

@@ -1,0 +1,86 @@
+"""The overlay as a picture, with a scale bar."""
+
+import math
+from io import BytesIO
+
+import cv2
+import numpy as np
+from PIL import Image, ImageDraw, ImageFont
+
+from phasebrush.arrays import Array, Labels
+from phasebrush.files.lengths import format_length, round_length
+from phasebrush.measure.field import MeasuredField
+from phasebrush.project.project import Project
+from phasebrush.resources import resource
+
+DROPPED_COLOUR, EXCLUDED_COLOUR = "#ffffff", "#000000"
+_OPACITY = 0.5
+_MOST_PIXELS, _LONGEST_SIDE = 25_000_000, 65_000  # the second is JPEG's own limit
+
+
+def tints(project: Project) -> dict[int, str]:
+    """The background is left clear, unless it is what is measured."""
+    return {n: colour for n, colour in project.colours.items() if n != 1 or project.rules.measured_class == 1}
+
+
+def displayed(pixels: Array, labels: Labels, longest_side: int = _LONGEST_SIDE) -> Array:
+    """8-bit RGB, reduced if large. Deeper images are spread over the range of their measured pixels."""
+    shrink = min(1, longest_side / max(labels.shape), math.sqrt(_MOST_PIXELS / labels.size))
+    small = _resized(pixels, (max(1, round(labels.shape[0] * shrink)), max(1, round(labels.shape[1] * shrink))))
+    if small.dtype != np.uint8:
+        step = max(1, math.isqrt(labels.size // 250_000))
+        samples = pixels[::step, ::step][labels[::step, ::step] > 0]
+        low, high = np.percentile(samples, [0.1, 99.9]) if samples.size else (0, 1)
+        gain = 255 / (float(high - low) or 1)
+        small = cv2.addWeighted(small, gain, small, 0, -float(low) * gain, dtype=cv2.CV_8U)
+    return cv2.cvtColor(small, cv2.COLOR_GRAY2RGB) if small.ndim == 2 else small
+
+
+def overlaid(picture: Array, labels: Labels, measured: MeasuredField, project: Project) -> Array:
+    """Classes in their colours, islands that do not count in white, and what is excluded darkened."""
+    height, width = picture.shape[:2]
+
+    def sampled(plane: Array) -> Labels:
+        return np.asarray(cv2.resize(plane.view(np.uint8), (width, height), interpolation=cv2.INTER_NEAREST_EXACT))
+
+    shown = sampled(labels)
+    if project.rules.fill_holes:
+        shown[sampled(measured.islands.counted()) > 0] = project.rules.measured_class
+    colours, tinted = np.zeros((256, 1, 3), np.uint8), np.zeros(256, np.uint8)
+    for number, colour in {0: EXCLUDED_COLOUR, **tints(project)}.items():
+        colours[number, 0], tinted[number] = list(bytes.fromhex(colour[1:])), 1
+    paint, where = cv2.applyColorMap(shown, colours), cv2.LUT(shown, tinted)
+    if measured.islands.any_dropped:
+        dropped = sampled(measured.islands.dropped()) > 0
+        paint[dropped], where[dropped] = list(bytes.fromhex(DROPPED_COLOUR[1:])), 1
+    cv2.addWeighted(picture, 1 - _OPACITY, paint, _OPACITY, 0, dst=paint)
+    return np.asarray(cv2.copyTo(paint, where, picture.copy()))
+
+
+def jpeg(picture: Array, columns: int, pixel_size_um: float | None, comment: str = "", quality: int = 90) -> bytes:
+    """With a scale bar. `columns` is the field's width before the picture was reduced."""
+    image, content = Image.fromarray(picture), BytesIO()
+    _draw_scale_bar(image, columns * (pixel_size_um or 1), in_micrometres=bool(pixel_size_um))
+    image.save(content, "JPEG", quality=quality, subsampling=0, comment=comment.encode(errors="replace")[:60_000])
+    return content.getvalue()
+
+
+def _resized(pixels: Array, shape: tuple[int, int]) -> Array:
+    pixels = pixels if pixels.dtype in (np.uint8, np.uint16) else pixels.astype(np.float32, copy=False)
+    return pixels if pixels.shape[:2] == shape else cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_AREA)
+
+
+def _draw_scale_bar(image: Image.Image, field_width: float, in_micrometres: bool) -> None:
+    text_size = max(10, round(min(image.width / 32, image.height / 12)))
+    if image.width < 10 * text_size or image.height < 6 * text_size:
+        return  # it would hide the field
+    length = round_length(field_width / 4)
+    label = format_length(length) if in_micrometres else f"{length:g} px"
+    font = ImageFont.truetype(resource("fonts", "DejaVuSansCondensed-Bold.ttf"), text_size)
+    bar, pad = round(length / field_width * image.width), text_size // 2
+    half = max(bar, font.getlength(label)) / 2 + pad
+    middle, bottom = image.width - pad - half, image.height - pad
+    draw, left = ImageDraw.Draw(image), round(middle - bar / 2)
+    draw.rectangle((middle - half, bottom - 2.3 * text_size, middle + half, bottom), "white")
+    draw.rectangle((left, bottom - pad - text_size // 4, left + bar - 1, bottom - pad), "black")
+    draw.text((middle, bottom - 1.1 * text_size), label, "black", font, anchor="ms")

@@ -1,0 +1,268 @@
+"""The report that a metallurgist signs."""
+
+import math
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from textwrap import shorten
+from typing import BinaryIO
+
+import numpy as np
+
+from phasebrush.compute import Job
+from phasebrush.files.export.facts import SOFTWARE, FieldFacts, provenance
+from phasebrush.files.export.overlay import DROPPED_COLOUR, tints
+from phasebrush.files.export.rows import quantities
+from phasebrush.files.lengths import format_length
+from phasebrush.files.pdf.document import Block, Document, column_width, picture
+from phasebrush.files.pdf.plots import HEIGHT, running_plot, size_plot
+from phasebrush.measure.islands import size_histogram
+from phasebrush.measure.point_count import Comparison
+from phasebrush.measure.rules import class_name
+from phasebrush.measure.statistics import AIM_RA, Summary
+from phasebrush.measure.zones import Zone, review_order
+from phasebrush.project.project import Project
+from phasebrush.project.specimen import LABELS
+from phasebrush.project.summary import known_classes
+
+MOST_PICTURED = 200
+_NONE = "–"
+_ALWAYS_SHOWN = ("name", "etchant", "operator")
+_PICTURE_HEIGHT = 186
+
+
+class Report:
+    def __init__(
+        self,
+        project: Project,
+        facts: Sequence[FieldFacts],
+        zones: Sequence[Zone],
+        counts: Mapping[tuple[str, int], Comparison],
+        skipped: Sequence[str],
+        pictures: Path,
+    ) -> None:
+        self._project, self._facts, self._zones, self._counts = project, facts, zones, counts
+        self._skipped, self._pictures = skipped, pictures
+        self._by_name = {field.record.name: field for field in facts}
+        self._settings = provenance(project)
+        self._measured, self._whole = self._settings["measured_class"], self._settings["denominator"]
+        made, specimen = f"{datetime.now():%Y-%m-%d %H:%M}", shorten(project.specimen.name, 70, placeholder="…")
+        self._page = Document(
+            f"{self._measured} island fraction",
+            " · ".join(filter(None, (specimen, "Image analysis after ASTM E562 and E1245", made))),
+            " · ".join(filter(None, (specimen, SOFTWARE, f"model {self._settings['model']}", made))),
+        )
+
+    def write(self, file: BinaryIO, job: Job) -> None:
+        details = ((name, label, getattr(self._project.specimen, name)) for name, label in LABELS.items())
+        self._page.details(
+            (label, text or "not given") for name, label, text in details if text or name in _ALWAYS_SHOWN
+        )
+        self._results()
+        self._method()
+        self._page.signatures(["Measured by", "Approved by"])
+        self._page.new_page()
+        for zone in self._zones:
+            self._zone(zone)
+        self._point_counts()
+        self._edits()
+        self._overlays()
+        self._page.write(file, job)
+
+    def _results(self) -> None:
+        page = self._page
+        page.heading(f"{self._measured} islands, in % of {self._whole}")
+        header = "Zone", "Fields", "Mean", "s", "95 % interval", "%RA", f"More fields for {AIM_RA:g} %RA"
+        rows = [
+            (self._title(zone.name), *_statistics(zone.fraction), _whole(zone.fraction and zone.fraction.more_fields))
+            for zone in self._zones
+        ]
+        page.table(header, rows, (3, 1, 1.1, 1.1, 1.5, 1.1, 2.6), strong_rows=range(len(rows)))
+        page.text("The interval covers the sampling of fields, not the classifier's bias.", "note")
+        limits = [
+            (self._title(zone.name), name, str(check.limit), f"{_figure(summary.mean)} %", check.verdict)
+            for zone in self._zones
+            for name, _, summary, checks in quantities(self._project, zone)
+            for check in checks
+        ]
+        if limits:
+            page.table(
+                ("Zone", "Quantity", "The lab's limit", "Mean", "The mean is"), limits, (3, 3, 2, 1.4, 4.6), range(5)
+            )
+        cautions = [
+            f"{zone.title}: {caution}" if len(self._zones) > 1 else caution
+            for zone in self._zones
+            for caution in zone.cautions
+        ]
+        cautions += [
+            f"Point count of {class_name(self._project.names, number)}, {self._title(zone)}: {count.verdict}"
+            for (zone, number), count in self._counts.items()
+            if count.biased
+        ]
+        page.cautions([*cautions, *(f"Skipped: {why}" for why in self._skipped)])
+
+    def _method(self) -> None:
+        project, settings, figures = self._project, self._settings, [field.record.measurement for field in self._facts]
+        model = project.bundle().model
+        trained = "loaded from a model file"
+        if not project.loaded_model:
+            trained = f"trained on {_number(sum(project.painted.values()), 'painted pixel')} in "
+            trained += _number(len(project.brushed), "field")
+        if model.pixel_size_um:
+            trained += f", at {format_length(model.pixel_size_um)} per pixel"
+        sizes = sorted({figure.pixel_size_um for figure in figures if figure.pixel_size_um})
+        scale = " to ".join(dict.fromkeys(f"{size:.4g}" for size in sizes[:1] + sizes[-1:])) + " µm per pixel"
+        if unscaled := sum(not figure.pixel_size_um for figure in figures):
+            scale = f"{scale}; none in {_number(unscaled, 'field')}" if sizes else "none, so lengths are in pixels"
+        rejected = sum(figure.islands.rejected for figure in figures if figure.islands)
+        painted = sum(sum(field.painted.values()) for field in self._facts)
+        reviewed = sum(field.record.reviewed for field in self._facts)
+        self._page.heading("Method")
+        self._page.details(
+            [
+                ("Segmentation", settings["method"]),
+                ("Model", f"{model.id}, {trained}"),
+                ("Classes", ", ".join(class_name(project.names, number) for number in known_classes(project))),
+                ("Scale", scale),
+                ("Denominator", f"{self._whole}, without excluded pixels"),
+                ("Islands", f"8-connected regions of {self._measured}; {settings['rules']}"),
+                ("Edge rule", _EDGE_RULE),
+                ("Manual edits", f"{_number(rejected, 'island')} rejected, {_number(painted, 'pixel')} painted"),
+                ("Review", f"{reviewed} of {_number(len(figures), 'field')} marked as reviewed"),
+                (
+                    "Point count",
+                    _number(sum(c.points for c in self._counts.values()), "point") if self._counts else "none",
+                ),
+                ("Software", SOFTWARE),
+            ]
+        )
+
+    def _zone(self, zone: Zone) -> None:
+        page, width = self._page, column_width(2)
+        page.heading(self._title(zone.name), room=HEIGHT + 170)
+        rows = [(name, unit, *_statistics(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
+        header = "Quantity", "Unit", "Fields", "Mean", "s", "95 % interval", "%RA"
+        page.table(header, rows, (3, 2.4, 0.9, 1.3, 1.3, 1.5, 0.9), (0, 1), strong_rows=[0] if zone.fraction else [])
+        plots: list[list[Block]] = []
+        if zone.percentages:
+            title = page.paragraph("Island fraction, %: fields, running mean and its interval", "label")
+            plots.append([title, running_plot(zone.percentages, width)])
+        alike = [field for field in zone.fields if field.measurement.islands and field.measurement.unit == zone.unit]
+        sizes = np.hstack([np.empty((2, 0)), *(self._by_name[field.name].sizes for field in alike)])
+        if sizes[1].any():
+            title = page.paragraph("Island sizes, % by number, edge-corrected", "label")
+            plots.append([title, size_plot(*size_histogram(*sizes), zone.unit, width)])
+        if plots:
+            page.beside(plots)
+        unit, per = zone.unit, zone.density_unit
+        header = "Field", "µm per pixel", "Island fraction, %", "Islands", f"Per {per}", f"D10, {unit}"
+        rows = []
+        for field in zone.fields:
+            islands, size = field.measurement.islands, field.measurement.pixel_size_um
+            names = "density", "d10", "d50", "d90", "mean_free_path"
+            sized = (_figure(getattr(islands, name) if field in alike else None) for name in names)
+            counted = _percent(field.percent), _whole(islands and islands.count)
+            rows.append((field.name, f"{size:.4g}" if size else _NONE, *counted, *sized, ", ".join(zone.flags(field))))
+        header += f"D50, {unit}", f"D90, {unit}", f"Free path, {unit}", "Flags"
+        page.table(header, rows, (2.4, 1.2, 1.3, 1.1, 1.5, 1.1, 1.1, 1.1, 1.2, 1.4), (0, 9))
+
+    def _point_counts(self) -> None:
+        for (zone, number), count in self._counts.items():
+            self._page.heading(
+                f"Blind point count of {class_name(self._project.names, number)}: {self._title(zone)}", 150
+            )
+            low, high = count.manual_interval
+            least, most = count.difference_interval
+            self._page.text(
+                f"The count gives {count.manual:.1f} % (95 % interval {low:.1f} to {high:.1f}). The classifier gives "
+                f"{count.automatic:.1f} % of the same fields, before rules and rejections. At the same points it differs "
+                f"from the count by {count.difference:+.1f} percentage points ({least:+.1f} to {most:+.1f}), and "
+                f"agrees at {count.agreed_percent:.0f} % of them. {count.verdict}"
+            )
+            header = "Field", "Points", "Count, %", "Classifier at the points, %", "Difference", "Whole field, %"
+            rows = [
+                (
+                    *(field.name, str(field.points), f"{field.manual:.1f}", f"{field.at_points:.1f}"),
+                    *(f"{field.at_points - field.manual:+.1f}", _percent(field.automatic)),
+                )
+                for field in count.fields
+            ]
+            self._page.table(header, rows, (3, 1, 1.2, 2.6, 1.3, 1.8))
+            self._page.text("A point on a boundary counts ½. The answers do not train the model.", "note")
+
+    def _edits(self) -> None:
+        rows = []
+        for field in self._facts:
+            figures, islands = field.record.measurement, field.record.measurement.islands
+            excluded = 100 * figures.excluded_pixels / math.prod(field.shape)
+            removed = _percent(islands and 100 * islands.rejected_pixels / islands.denominator_pixels)
+            counts = (_whole(getattr(islands, name, None)) for name in ("cut", "dropped", "rejected"))
+            painted, reviewed = _whole(sum(field.painted.values())), "yes" if field.record.reviewed else "no"
+            rows.append((field.record.name, f"{excluded:.1f}", painted, *counts, removed, reviewed))
+        header = "Field", "Excluded, % of image", "Painted pixels", "Cut islands", "Dropped by rule", "Rejected islands"
+        self._page.heading("Exclusions and manual edits")
+        self._page.table((*header, "Fraction rejected, %", "Reviewed"), rows, (2.4, 1.2, 1, 1, 1, 1, 1.2, 1))
+        self._page.text("Painted pixels keep the class that they were given.", "note")
+
+    def _overlays(self) -> None:
+        page, project = self._page, self._project
+        page.heading("Micrographs and overlays", room=_PICTURE_HEIGHT + 70)
+        colours = {
+            class_name(project.names, n): tint for n, tint in tints(project).items() if n in known_classes(project)
+        }
+        page.legend({**colours, "Dropped or rejected": DROPPED_COLOUR, "Excluded (darkened)": "#404040"})
+        pictured = {field.name for field, _ in review_order(self._zones)[:MOST_PICTURED]}
+        if len(pictured) < len(self._facts):
+            page.text(f"These are the {len(pictured)} of {len(self._facts)} fields that most need review.", "note")
+        for zone in self._zones:
+            for record in (record for record in zone.fields if record.name in pictured):
+                field, size = self._by_name[record.name], record.measurement.pixel_size_um
+                scale = f"{size:.4g} µm per pixel" if size else "no scale"
+                about = [
+                    zone.name,
+                    f"{_percent(record.percent)} % of {self._whole}" if record.percent is not None else "",
+                ]
+                about += [f"{field.shape[1]} × {field.shape[0]} pixels", scale]
+                about += [f"scale: {field.scale_source}" if field.scale_source else "", *zone.flags(record)]
+                caption = (
+                    page.paragraph(record.name, "strong"),
+                    page.paragraph(" · ".join(filter(None, about)), "label"),
+                )
+                files = (self._pictures / f"{field.stem}.{kind}.jpg" for kind in ("plain", "overlay"))
+                page.beside([picture(file.read_bytes(), column_width(2), _PICTURE_HEIGHT) for file in files], caption)
+
+    def _title(self, zone: str) -> str:
+        return zone or ("No zone" if len(self._zones) > 1 else "All fields")
+
+
+_EDGE_RULE = (
+    "Islands cut by the frame or an exclusion stay in the fraction and the count. "
+    "Density and sizes come from whole islands, weighted after Miles and Lantuéjoul."
+)
+
+
+def _statistics(summary: Summary | None) -> tuple[str, ...]:
+    if summary is None:
+        return "0", _NONE, _NONE, _NONE, _NONE
+    mean, s, ci = (_figure(value, summary.mean) for value in (summary.mean, summary.s, summary.ci))
+    return str(summary.n), mean, s, ci if summary.ci is None else f"± {ci}", _figure(summary.ra, 100)
+
+
+def _figure(value: float | None, size: float | None = None) -> str:
+    """With as many decimals as give `size`, or else the value itself, three or four digits."""
+    if value is None:
+        return _NONE
+    decimals = min(max(0, 2 - math.floor(math.log10(size or value or 1))) + (size is not None and 10 <= size < 1000), 6)
+    return f"{value:,.{decimals}f}".replace(",", "\N{NARROW NO-BREAK SPACE}")
+
+
+def _percent(value: float | None) -> str:
+    return _NONE if value is None else f"{value:.2f}"
+
+
+def _whole(value: int | None) -> str:
+    return _figure(value, 1000)
+
+
+def _number(count: int, noun: str) -> str:
+    return f"{_whole(count)} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,142 @@
+"""The rows of the tables of fields, zones, islands and point counts."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from phasebrush.files.export.facts import FieldFacts, provenance
+from phasebrush.files.tables import Cell, Row, csv_text
+from phasebrush.measure.islands import STATUS_NAMES, IslandTable
+from phasebrush.measure.point_count import Comparison
+from phasebrush.measure.rules import class_name
+from phasebrush.measure.statistics import Summary
+from phasebrush.measure.zones import FieldRecord, LimitCheck, Zone, field_cautions
+from phasebrush.project.project import Project
+from phasebrush.project.summary import known_classes
+
+_SETTINGS = ("denominator", "rules", "model", "method", "software")
+# By column, the attribute of an IslandResult. They are filled in the measured class's row.
+_ISLAND_FIGURES = {
+    "island_percent": "percent",
+    "islands_cut": "cut",
+    "islands_dropped": "dropped",
+    "islands_rejected": "rejected",
+    "density": "density",
+    "d10": "d10",
+    "d50": "d50",
+    "d90": "d90",
+    "mean_free_path": "mean_free_path",
+}
+_ISLAND_MEASURES = ("area", "diameter", "feret_max", "feret_min", "aspect_ratio", "orientation", "x", "y", "weight")
+_CHUNK = 20_000
+
+# The byte-order mark clings to the first name in readers that do not expect it, so that column is a minor one.
+FIELD_COLUMNS = (
+    *("specimen", "zone", "image", "class", "class_name", "area_percent", "islands", *_ISLAND_FIGURES),
+    *("length_unit", "density_per", "pixel_size_um", "class_pixels", "measured_pixels", "excluded_pixels"),
+    *("painted_pixels", "reviewed", "flags", "cautions", "mask", *_SETTINGS),
+)
+ZONE_COLUMNS = (
+    *("specimen", "zone", "quantity", "unit", "n", "mean", "s", "ci95", "ra_percent", "more_fields_for_10_ra"),
+    *("limit", "verdict", "cautions", *_SETTINGS),
+)
+ISLAND_COLUMNS = ("zone", "image", "island", *_ISLAND_MEASURES, "cut", "status", "unit", "class_name", "model", "rules")
+POINT_COUNT_COLUMNS = (
+    *("zone", "class_name", "image", "points", "manual_percent", "classifier_at_points_percent"),
+    *("classifier_whole_field_percent", "difference", "manual_low", "manual_high", "difference_low", "difference_high"),
+)
+
+
+def field_rows(project: Project, facts: Sequence[FieldFacts], zones: Sequence[Zone]) -> Iterator[Row]:
+    settings, by_name = _settings(project), {zone.name: zone for zone in zones}
+    for field in facts:
+        record, figures = field.record, field.record.measurement
+        flags = ", ".join(by_name[record.zone].flags(record))
+        for number in known_classes(project):
+            found, is_measured = figures.of_class(number), number == project.rules.measured_class
+            islands = figures.islands if is_measured else None
+            yield (
+                *(project.specimen.name, record.zone, record.name, number, class_name(project.names, number)),
+                figures.area_percent(number),
+                islands.count if islands else None if is_measured else found.islands,
+                *(getattr(islands, name, None) for name in _ISLAND_FIGURES.values()),
+                *(figures.unit, figures.density_unit, figures.pixel_size_um, found.pixels),
+                *(figures.measured_pixels, figures.excluded_pixels, field.painted.get(number, 0)),
+                *(record.reviewed, flags, " ".join(field_cautions(figures)) if is_measured else ""),
+                *(f"{field.stem}.mask.png", *settings),
+            )
+
+
+def quantities(project: Project, zone: Zone) -> Iterator[tuple[str, str, Summary, list[LimitCheck]]]:
+    """A zone's figures, each with its name, its unit and the limits that apply to it."""
+
+    def limits(class_number: int | None) -> list[LimitCheck]:
+        return [check for check in zone.limits if check.limit.class_number == class_number]
+
+    rules, names = project.rules, project.names
+    if zone.fraction:
+        fraction = f"{class_name(names, rules.measured_class)} island fraction"
+        yield fraction, f"% of {rules.describe_denominator(names)}", zone.fraction, limits(None)
+    for number, share in zone.classes.items():
+        yield f"{class_name(names, number)} area", "% of the field", share, limits(number)
+    for name, unit, summary in (
+        ("Island density", f"per {zone.density_unit}", zone.density),
+        ("Median diameter", zone.unit, zone.d50),
+        ("Mean free path", zone.unit, zone.mean_free_path),
+    ):
+        if summary:
+            yield name, unit, summary, []
+
+
+def zone_rows(project: Project, zones: Sequence[Zone]) -> Iterator[Row]:
+    for zone in zones:
+        for name, unit, summary, checks in quantities(project, zone):
+            yield (
+                *(project.specimen.name, zone.name, name, unit),
+                *(summary.n, summary.mean, summary.s, summary.ci, summary.ra, summary.more_fields),
+                " / ".join(str(check.limit) for check in checks),
+                " / ".join(check.verdict for check in checks),
+                *(" ".join(zone.cautions), *_settings(project)),
+            )
+
+
+def point_count_rows(project: Project, counts: Mapping[tuple[str, int], Comparison]) -> Iterator[Row]:
+    for (zone, number), total in counts.items():
+        group = zone, class_name(project.names, number)
+        for field in total.fields:
+            shares = field.manual, field.at_points, field.automatic, field.at_points - field.manual
+            yield (*group, field.name, field.points, *shares)
+        shares = total.manual, total.at_points, total.automatic, total.difference
+        yield (*group, "All fields", total.points, *shares, *total.manual_interval, *total.difference_interval)
+
+
+def island_rows(project: Project, record: FieldRecord, table: IslandTable) -> Iterator[Row]:
+    tail = _island_tail(project, table)
+    return ((record.zone, record.name, *values, *tail) for chunk in _island_values(table) for values in chunk)
+
+
+def island_csv(project: Project, record: FieldRecord, table: IslandTable) -> Iterator[bytes]:
+    """The same rows through one template for the whole field, which is several times quicker than cell by cell."""
+    head, tail = (
+        csv_text([cells]).replace("%", "%%") for cells in ((record.zone, record.name), _island_tail(project, table))
+    )
+    template = head.removesuffix("\r\n") + ",%d," + "%.7g," * len(_ISLAND_MEASURES) + "%d,%s," + tail
+    return ("".join([template % values for values in chunk]).encode() for chunk in _island_values(table))
+
+
+def _island_values(table: IslandTable) -> Iterator[Iterable[tuple[Cell, ...]]]:
+    columns = np.arange(1, len(table) + 1), *(getattr(table, name) for name in _ISLAND_MEASURES), table.cut
+    for start in range(0, len(table), _CHUNK):
+        part = slice(start, start + _CHUNK)
+        statuses = map(STATUS_NAMES.get, table.status[part].tolist())
+        yield zip(*(column[part].tolist() for column in columns), statuses, strict=True)
+
+
+def _island_tail(project: Project, table: IslandTable) -> Row:
+    settings = provenance(project)
+    return table.unit, settings["measured_class"], settings["model"], settings["rules"]
+
+
+def _settings(project: Project) -> Row:
+    settings = provenance(project)
+    return [settings[name] for name in _SETTINGS]

@@ -1,0 +1,142 @@
+"""Measure many image files with a model or a project."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from phasebrush.compute import UNWATCHED, Job
+from phasebrush.errors import InputError
+from phasebrush.files.export.names import field_names, is_export, numbered_apart, shortest_names
+from phasebrush.files.export_choices import Choices
+from phasebrush.files.images import count_pages, find_images, read_image
+from phasebrush.files.model_file import load_model
+from phasebrush.files.project_file import is_project, load_project
+from phasebrush.project.field import Field
+from phasebrush.project.project import Project
+from phasebrush.workspace.exporting import (
+    USUAL,
+    Exported,
+    Source,
+    claimed,
+    file_origin,
+    own_sources,
+    with_model,
+    write_all,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """How files become fields. A field that the project holds keeps its own scale, exclusions and zone."""
+
+    recursive: bool = False
+    pixel_size_um: float | None = None  # in place of what the files record
+    keep_data_bar: bool = False
+    zone: str | None = None  # by default, each file's folder if there are several
+
+    def field(self, path: Path, page: int, name: str) -> Field:
+        field = Field.from_micrograph(name, read_image(path, page))
+        if self.pixel_size_um:
+            field = replace(field, pixel_size_um=self.pixel_size_um, scale_source="entered by the user")
+        return replace(field, data_bar_excluded=not self.keep_data_bar, zone=self.zone or "")
+
+
+AS_RECORDED = Reading()
+
+
+def open_source(path: Path) -> Project:
+    """A project, or a model file as a project without fields."""
+    if is_project(path):
+        return load_project(path)
+    bundle = load_model(path)
+    return Project(classes=bundle.classes, method=bundle.model.method, rules=bundle.rules, loaded_model=bundle.model)
+
+
+def run_batch(
+    project: Project,
+    inputs: Sequence[Path],
+    folder: Path,
+    choices: Choices = USUAL,
+    job: Job = UNWATCHED,
+    overwrite: bool = False,
+    reading: Reading = AS_RECORDED,
+    on_failure: Callable[[str], None] = lambda message: None,
+) -> Exported:
+    """Measure the files and folders, or with none the project's own fields. Running it again resumes."""
+    if not inputs and not project.fields:
+        raise InputError("Name the images or folders to measure.")
+    if not inputs and reading != AS_RECORDED:
+        raise InputError("A project's own fields keep their scale, exclusions and zone: change those in the window.")
+    sources = _sources(project, inputs, reading, job) if inputs else own_sources(project)
+    with claimed(folder, sources, overwrite) as output:
+        return write_all(with_model(project, job), sources, output, choices, job, on_failure)
+
+
+def page_name(name: str, page: int, pages: int) -> str:
+    return f"{name} page {page + 1}" if pages > 1 else name
+
+
+def require_scale(project: Project, field: Field) -> None:
+    if project.rules.needs_scale and not field.pixel_size_um:
+        raise InputError(f"{field.name} records no scale, and the size rule is in µm: give its pixel size.")
+
+
+def _sources(project: Project, inputs: Iterable[Path], reading: Reading, job: Job) -> list[Source]:
+    files, unusable = _files(map(Path, inputs), reading.recursive)
+    folders = list(dict.fromkeys(path.parent.resolve() for path in files))
+    zones = dict(zip(folders, shortest_names(folders, [folder.name for folder in folders]), strict=True))
+    found: list[tuple[Path, int, str]] = []
+    for path, name in zip(files, field_names(files), strict=True):
+        job.check()
+        try:
+            pages = count_pages(path)
+        except InputError:
+            pages = 1  # reading it will report why
+        found += [(path, page, page_name(name, page, pages)) for page in range(pages)]
+    sources = [Source(str(path), file_origin(path), partial(_refuse, why)) for path, why in unusable]
+    for (path, page, _), name in zip(found, numbered_apart(name for _, _, name in found), strict=True):
+        own = reading
+        if reading.zone is None and len(folders) > 1:
+            own = replace(reading, zone=zones[path.parent.resolve()])
+        sources.append(Source(name, file_origin(path, page), partial(_load, project, own, path, page, name)))
+    return sources
+
+
+def _files(inputs: Iterable[Path], recursive: bool) -> tuple[list[Path], list[tuple[Path, str]]]:
+    """Each image file once, and the inputs that give none."""
+    files: dict[Path, Path] = {}
+    unusable = []
+    for given in inputs:
+        try:
+            found = [
+                path for path in (find_images(given, recursive) if given.is_dir() else [given]) if not is_export(path)
+            ]
+        except InputError as error:
+            unusable.append((given, str(error)))
+            continue
+        if not found and given.is_dir():
+            unusable.append(
+                (given, f"The folder {given} has no micrographs{'' if recursive else ' outside subfolders'}.")
+            )
+        for path in found:
+            files.setdefault(path.resolve(), path)
+    if not files and not unusable:
+        raise InputError("These files are masks and overlays that were exported earlier, not micrographs.")
+    return list(files.values()), unusable
+
+
+def _refuse(why: str) -> Field:
+    raise InputError(why)
+
+
+def _load(project: Project, reading: Reading, path: Path, page: int, name: str) -> Field:
+    field = reading.field(path, page, name)
+    same = [own for own in project.fields if own.picture.digest == field.picture.digest]
+    named = [own for own in same if own.name.casefold() in (name.casefold(), path.stem.casefold())]
+    if len(same) > 1 and len(named) != 1 and len({(own.key, own.rejected, own.zone) for own in same}) > 1:
+        raise InputError(f"{name} is the image of several of the project's fields: run the batch without inputs.")
+    if same:
+        return replace((named or same)[0], name=name)
+    require_scale(project, field)
+    return field

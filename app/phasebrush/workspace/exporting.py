@@ -1,0 +1,171 @@
+"""From fields to a folder of results. The window's export, `segment` and `batch` all run this."""
+
+import threading
+from collections import deque
+from collections.abc import Callable, Generator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import AbstractContextManager, ExitStack, closing
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from phasebrush.arrays import Labels
+from phasebrush.compute import CORES, UNWATCHED, Job
+from phasebrush.errors import InputError
+from phasebrush.files.export.names import file_stems
+from phasebrush.files.export.writer import ExportWriter, Place, Written
+from phasebrush.files.export_choices import Choices
+from phasebrush.files.output_folder import OutputFolder, output_folder
+from phasebrush.measure.zones import FieldRecord, Zone
+from phasebrush.project.field import Field
+from phasebrush.project.keys import key_of
+from phasebrush.project.project import Project
+from phasebrush.workspace import results
+
+USUAL = Choices()
+# The engine spreads one field over every core. Fields overlap so that reading and writing leave no core idle.
+_MOST_FIELDS_AT_ONCE = min(CORES + 1, 8)
+_MOST_PIXELS_AT_ONCE = 40_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    name: str
+    origin: str  # the same in every run for the same input
+    load: Callable[[], Field]
+
+
+@dataclass(frozen=True, slots=True)
+class Exported:
+    folder: Path
+    files: tuple[Path, ...]
+    records: tuple[FieldRecord, ...]
+    zones: tuple[Zone, ...]
+    failures: tuple[str, ...]  # a sentence for each input that was skipped
+    notes: tuple[str, ...]
+    resumed: int  # fields whose masks an earlier run had finished
+
+
+def export(
+    project: Project, folder: Path, choices: Choices = USUAL, job: Job = UNWATCHED, overwrite: bool = False
+) -> Exported:
+    """Every field of the project. What is out of date is computed first, so no stale number leaves."""
+    sources = own_sources(project)
+    with claimed(folder, sources, overwrite) as output:
+        return write_all(with_model(project, job), sources, output, choices, job)
+
+
+def own_sources(project: Project) -> list[Source]:
+    if not project.fields:
+        raise InputError("The project has no fields.")
+    return [Source(field.name, field.id, partial(project.field, field.id)) for field in project.fields]
+
+
+def file_origin(path: Path, page: int = 0) -> str:
+    return key_of(str(path.resolve()), page)
+
+
+def claimed(folder: Path, sources: Sequence[Source], overwrite: bool) -> AbstractContextManager[OutputFolder]:
+    return output_folder(Path(folder), (source.origin for source in sources), overwrite)
+
+
+def with_model(project: Project, job: Job) -> Project:
+    if project.model or not project.can_segment:
+        project.bundle()  # says what is missing
+        return project
+    return replace(project, trained=results.train(results.new_engine(), project, Job(job.cancelled)))
+
+
+def write_all(
+    project: Project,
+    sources: Sequence[Source],
+    output: OutputFolder,
+    choices: Choices,
+    job: Job,
+    on_failure: Callable[[str], None] | None = None,
+) -> Exported:
+    """With `on_failure`, a field that cannot be read or segmented is reported to it and skipped."""
+    stems = file_stems(source.name for source in sources)
+    places = [Place(stem, source.origin) for stem, source in zip(stems, sources, strict=True)]
+    failures: list[str] = []
+    with ExportWriter(project, output, choices) as writer:
+        writer.begin(places)
+        run = _Run(project, writer, job)
+        job.progress(0, len(sources))
+        with closing(run.outcomes(sources, places)) as outcomes:
+            for done, outcome in enumerate(outcomes, 1):
+                if isinstance(outcome, Written):
+                    writer.add(outcome)
+                elif on_failure is None:
+                    raise InputError(outcome)
+                elif outcome not in failures[-1:]:
+                    failures.append(outcome)
+                    on_failure(outcome)
+                job.progress(done, len(sources))
+                job.check()
+        if not writer.records:
+            raise InputError(failures[0] if len(sources) == 1 else f"No field could be measured. {failures[0]}")
+        zones = writer.finish(failures, job)
+    notes = []
+    if old := writer.outdated_files():
+        listed = ", ".join(old[:3]) + (f" and {len(old) - 3} more" if len(old) > 3 else "")
+        notes.append(f"Left as an earlier run wrote them: {listed}.")
+    found = tuple(output.files), tuple(writer.records), tuple(zones)
+    return Exported(output.path, *found, tuple(failures), tuple(notes), len(run.resumed))
+
+
+class _Run:
+    """Works on a few fields at once, and on fewer when they are large."""
+
+    def __init__(self, project: Project, writer: ExportWriter, job: Job) -> None:
+        self._project, self._writer, self._model = project, writer, project.bundle().model
+        self._ended = threading.Event()
+        self._job = Job(lambda: self._ended.is_set() or job.cancelled())
+        self._one_large = threading.Lock()
+        self._largest = 0
+        self.resumed: list[Place] = []
+
+    def outcomes(self, sources: Sequence[Source], places: Sequence[Place]) -> Generator[Written | str, None, None]:
+        """In the sources' order, what was written or why nothing was."""
+        pending: deque[Future[Written | str]] = deque()
+        with ThreadPoolExecutor(_MOST_FIELDS_AT_ONCE, "phasebrush-export") as pool:
+            try:
+                for source, place in zip(sources, places, strict=True):
+                    while pending and len(pending) >= self._room():
+                        yield pending.popleft().result()
+                    pending.append(pool.submit(self._process, source, place))
+                while pending:
+                    yield pending.popleft().result()
+            finally:
+                self._ended.set()
+
+    def _room(self) -> int:
+        return min(_MOST_FIELDS_AT_ONCE, _MOST_PIXELS_AT_ONCE // self._largest) if self._largest else 1
+
+    def _process(self, source: Source, place: Place) -> Written | str:
+        with ExitStack() as stack:
+            try:
+                self._job.check()
+                field = source.load()
+                self._largest = max(self._largest, field.strokes.size)
+                if 2 * field.strokes.size > _MOST_PIXELS_AT_ONCE:
+                    stack.enter_context(self._one_large)
+                labels, unfamiliar = self._labels(field, place)
+                measured = results.measure(self._project, field, labels)
+            except InputError as error:
+                return str(error) if source.name in str(error) else f"{source.name}: {error}"
+            except MemoryError:
+                return f"There is not enough free memory for {source.name}."
+            self._job.check()
+            result = self._project.current_result(field.id)
+            result = result or results.stored(self._project, self._model, field, labels, unfamiliar, measured)
+            return self._writer.write_field(place, field, result, labels, measured)
+
+    def _labels(self, field: Field, place: Place) -> tuple[Labels, bool]:
+        if saved := self._project.current_labels(field.id):
+            return saved.labels.unpack(), saved.unfamiliar
+        if earlier := self._writer.earlier(place, field):
+            self.resumed.append(place)
+            return earlier
+        segmentation = results.new_engine().segment(self._model, field.input(), self._job)
+        return segmentation.labels, segmentation.unfamiliar
