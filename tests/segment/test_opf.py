@@ -55,17 +55,17 @@ def test_doubt_compares_the_two_cheapest_classes():
 @pytest.mark.parametrize("seed", range(12))
 def test_any_series_of_additions_and_removals_equals_a_fresh_fit(seed):
     rng = np.random.default_rng(seed)
-    rows, labels = samples(rng, 3000, int(rng.integers(2, 7)), tied=seed % 3 > 0)
+    rows, labels = samples(rng, 6000, int(rng.integers(2, 7)), tied=seed % 3 > 0)
     used, tree = np.zeros(len(rows), bool), None
     for _ in range(12):
         for paint in rng.permutation([True, True, False])[: rng.integers(1, 4)]:
             near = np.argsort(np.abs(rows - rows[rng.integers(len(rows))]).sum(axis=1))
-            used[(near if rng.random() < 0.6 else rng.permutation(near))[: rng.choice([1, 20, 900])]] = paint
+            used[(near if rng.random() < 0.6 else rng.permutation(near))[: rng.choice([1, 20, 3000])]] = paint
         used[rng.integers(len(rows))] = True
         tree = SpanningTree.of(rows[used], labels[used], tree)
         shuffled = rng.permutation(np.flatnonzero(used))
         fresh = SpanningTree.of(rows[shuffled], labels[shuffled])
-        assert sorted(tree.edges[0].tolist()) == sorted(fresh.edges[0].tolist())
+        assert sorted(np.sort(tree.edges[0]).tolist()) == sorted(np.sort(fresh.edges[0]).tolist())
         assert_same(tree.forest(), fresh.forest())
 
 

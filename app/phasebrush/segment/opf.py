@@ -55,11 +55,10 @@ class SpanningTree:
 
     def _carried_to(self, points: Floats) -> Edges:
         """Mend the tree where points have gone, then extend it to the new ones."""
-        from phasebrush.segment.opf_spanning import spanning_tree
+        from phasebrush.segment.opf_spanning import shared_rows, spanning_tree
 
-        _, ranks = _distinct(np.concatenate([self.points, points]))
-        before, now = np.split(ranks, [len(self.points)])
-        stays, fresh = np.isin(before, now, kind="table"), ~np.isin(now, before, kind="table")
+        stays, known = shared_rows(self.points, points)
+        fresh = ~known
         if not stays.any():
             return spanning_tree(points, fresh)
         ends, lengths = self.edges
@@ -68,7 +67,7 @@ class SpanningTree:
             renumbered = np.cumsum(stays, dtype=np.int32) - 1
             ends, lengths = spanning_tree(self.points[stays], stays[stays], (renumbered[ends[whole]], lengths[whole]))
         if fresh.any():  # two old points that the old tree did not join are not joined by the new one
-            renumbered = np.flatnonzero(~fresh).astype(np.int32)
+            renumbered = np.flatnonzero(known).astype(np.int32)
             ends, lengths = spanning_tree(points, fresh, likely=(renumbered[ends], lengths))
         return ends, lengths
 
@@ -121,11 +120,14 @@ class Forest:
 
 
 def _distinct(rows: Floats) -> tuple[Floats, Array]:
-    """`np.unique(rows, axis=0, return_inverse=True)`, at a tenth of its cost."""
+    """`np.unique(rows, axis=0, return_inverse=True)`, but quick: one sort of integers settles nearly all."""
     rows = rows + np.float32(0)  # -0 becomes 0
-    order = np.argsort(rows[:, 0])
-    first = rows[order, 0]
-    tied = np.flatnonzero((np.diff(first, prepend=-np.inf) == 0) | (np.diff(first, append=np.inf) == 0))
+    bits = rows[:, :2].view(np.int32)
+    rising = (bits ^ (bits >> 31 & 0x7FFFFFFF)).astype(np.int64)  # integers in the order of the floats
+    keys = (rising[:, 0] << 32) + rising[:, -1]
+    order = np.argsort(keys)
+    repeats = np.diff(keys[order]) == 0
+    tied = np.flatnonzero(np.append(repeats, False) | np.append(False, repeats))
     order[tied] = order[tied][np.lexsort(rows[order[tied]].T[::-1])]
     rows = rows.take(order, axis=0)
     new = np.ones(len(rows), bool)

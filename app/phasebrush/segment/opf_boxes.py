@@ -13,9 +13,9 @@ from phasebrush.compute import kernel
 from phasebrush.segment.lanes import LANES, greatest, least, load, multiply_add, some, spread, store, where
 
 SURE_RATIO = 1.5  # no doubt is left where every other class offers a path this many times as costly
-_LEAF = 16
-_EXACT_LEAVES = 8
-_POLL = 12  # points asked where a node should be cut
+_LEAF = 24
+_EXACT_LEAVES = 16  # a node of no more leaves than this is cut so that they are full
+_POLL = 16  # points asked where a node should be cut
 _DEEPEST_CUT = 64  # below this depth nodes are merely halved, which bounds the stacks
 _STACK = 128
 _START, _STOP, _CHILD, _AXIS = range(4)  # a node's columns; its children are `child` and `child + 1`, or 0 in a leaf
@@ -28,6 +28,16 @@ class Boxes(NamedTuple):
     cuts: Floats  # (m,)
     lows: Floats  # (m, d)
     highs: Floats
+
+
+class Search(NamedTuple):
+    """What is known of each point's nearest neighbour in another group. Points lie in the order of their own tree."""
+
+    points: Floats
+    places: Array  # where the point of each rank lies
+    groups: Array
+    partners: Array  # the neighbour, or -1
+    lengths: Floats  # the distance to it; with no partner, a distance within which there is none
 
 
 def boxes(points: Floats, groups: Array | None = None) -> Boxes:
@@ -49,7 +59,9 @@ def cheapest_classes(
     order = np.arange(len(rows), dtype=np.uint32)
     cells, _ = _divide(rows, order, np.array([len(rows)]), LANES)
     packets = cells[(cells[:, _CHILD] == 0) & (cells[:, _STOP] > 0)]
-    return _cheapest(tree, costs, floors, classes, rows, order, packets[np.argsort(packets[:, _START])])
+    # A tuple's length is known when compiling, which makes the five Gabor coordinates a fifth faster.
+    axes = (0, 1, 2, 3, 4) if rows.shape[1] == 5 else np.arange(rows.shape[1])
+    return _cheapest(tree, costs, floors, classes, rows, order, packets[np.argsort(packets[:, _START])], axes)
 
 
 @kernel(inline="always")
@@ -140,9 +152,9 @@ def extremes(nodes: Array, values: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel(inline="always")
-def _to_box(packet: Floats, lows: Floats, highs: Floats, node: Any) -> Any:
+def _to_box(packet: Floats, width: int, lows: Floats, highs: Floats, node: Any) -> Any:
     total = spread(np.float32(0))
-    for axis in range(len(packet)):
+    for axis in range(width):
         query = load(packet, axis * LANES)
         gap = query - least(greatest(query, spread(lows[node, axis])), spread(highs[node, axis]))
         total = multiply_add(gap, gap, total)
@@ -150,9 +162,9 @@ def _to_box(packet: Floats, lows: Floats, highs: Floats, node: Any) -> Any:
 
 
 @kernel(inline="always")
-def _to_point(packet: Floats, points: Floats, point: Any) -> Any:
+def _to_point(packet: Floats, width: int, points: Floats, point: Any) -> Any:
     total = spread(np.float32(0))
-    for axis in range(len(packet)):
+    for axis in range(width):
         gap = load(packet, axis * LANES) - spread(points[point, axis])
         total = multiply_add(gap, gap, total)
     return total
@@ -169,7 +181,7 @@ def _push_children(stack: Array, top: int, nodes: Array, cuts: Floats, node: Any
 
 @kernel()
 def _cheapest(
-    tree: Boxes, costs: Floats, floors: Floats, classes: Labels, rows: Floats, order: Array, packets: Array
+    tree: Boxes, costs: Floats, floors: Floats, classes: Labels, rows: Floats, order: Array, packets: Array, axes: Any
 ) -> tuple[Labels, Labels]:
     _, points, nodes, cuts, lows, highs = tree
     labels, doubt = np.empty(len(rows), np.uint8), np.empty(len(rows), np.uint8)
@@ -193,14 +205,14 @@ def _cheapest(
             while top:
                 top -= 1
                 node = stack[np.uint32(top)]
-                bound = greatest(spread(floors[node]), _to_box(packet, lows, highs, node))
+                bound = greatest(spread(floors[node]), _to_box(packet, len(axes), lows, highs, node))
                 if not some((bound < offer) & (bound <= limit)):
                     continue
                 if nodes[node, _CHILD]:
                     top = _push_children(stack, top, nodes, cuts, node, packet)
                     continue
                 for point in range(np.uint32(nodes[node, _START]), np.uint32(nodes[node, _STOP])):
-                    offer = least(greatest(spread(costs[point]), _to_point(packet, points, point)), offer)
+                    offer = least(greatest(spread(costs[point]), _to_point(packet, len(axes), points, point)), offer)
             winner = where((offer < best) | ((offer == best) & (spread(root) < winner)), spread(root), winner)
             second = least(greatest(best, offer), second)
             best = least(offer, best)
@@ -217,15 +229,14 @@ def _cheapest(
 
 @kernel()
 def nearest_strangers(
-    tree: Boxes, groups: Array, rows: Floats, asking: Array, reach: Floats, partners: Array, lengths: Floats
-) -> None:
-    """For each of `rows` in `asking`, find the tree's nearest row of another group, unless beyond its group's `reach`.
+    tree: Boxes, point_groups: Array, owners: Array, search: Search, asking: Array, reach: Floats
+) -> Floats:
+    """For each point in `asking`, find the tree's nearest point of another group, unless beyond its group's `reach`.
 
-    Of equally near rows the earliest wins. A find goes into `partners` and `lengths` and shortens the reach.
-    A miss leaves -1 and the distance searched, so that the row need not ask again until the reach is longer.
+    Of equally near points the first in rank wins. A find shortens the reach, which is returned.
     """
-    order, points, nodes, cuts, lows, highs = tree
-    point_groups, owners = _owners(nodes, order, groups)
+    ranks, points, nodes, cuts, lows, highs = tree
+    rows, places, groups, partners, lengths = search
     packet = np.empty((points.shape[1], LANES), np.float32)
     own, found, limits = np.empty(LANES, np.int32), np.empty(LANES, np.int32), np.empty(LANES, np.float32)
     stack, members = np.empty(_STACK, np.uint32), np.empty(LANES, np.uint32)
@@ -248,37 +259,37 @@ def nearest_strangers(
         while top:
             top -= 1
             node = stack[np.uint32(top)]
-            if not some((_to_box(packet, lows, highs, node) <= best) & (spread(owners[node]) != group)):
+            if not some((_to_box(packet, len(packet), lows, highs, node) <= best) & (spread(owners[node]) != group)):
                 continue
             if nodes[node, _CHILD]:
                 top = _push_children(stack, top, nodes, cuts, node, packet)
                 continue
             for point in range(np.uint32(nodes[node, _START]), np.uint32(nodes[node, _STOP])):
-                length, row = _to_point(packet, points, point), spread(np.int32(order[point]))
+                length, rank = _to_point(packet, len(packet), points, point), spread(np.int32(ranks[point]))
                 stranger = spread(point_groups[point]) != group
                 if some((length <= best) & stranger):
-                    nearer = ((length < best) | ((length == best) & (row < partner))) & stranger
-                    best, partner = where(nearer, length, best), where(nearer, row, partner)
+                    nearer = ((length < best) | ((length == best) & (rank < partner))) & stranger
+                    best, partner = where(nearer, length, best), where(nearer, rank, partner)
         store(limits, 0, best)
         store(found, 0, partner)
         for lane in range(count):
-            partners[members[lane]] = found[lane] if found[lane] != nobody else -1
+            partners[members[lane]] = places[found[lane]] if found[lane] != nobody else -1
             lengths[members[lane]] = limits[lane]
             reach[own[lane]] = min(reach[own[lane]], limits[lane])
+    return reach
 
 
 @kernel()
-def _owners(nodes: Array, order: Array, groups: Array) -> tuple[Array, Array]:
-    """The group of each point, and the one group that fills each node (or -1)."""
-    point_groups, owners = np.empty(len(order), np.int32), np.empty(len(nodes), np.int32)
+def sole_owners(nodes: Array, groups: Array) -> Array:
+    """The one group that fills each node, or -1."""
+    owners = np.empty(len(nodes), np.int32)
     for node in range(len(nodes) - 1, -1, -1):
         child = nodes[node, _CHILD]
         if child:
             owners[node] = owners[child] if owners[child] == owners[child + 1] else -1
             continue
-        owner = groups[order[nodes[node, _START]]]
+        owner = groups[nodes[node, _START]]
         for point in range(nodes[node, _START], nodes[node, _STOP]):
-            point_groups[point] = groups[order[point]]
-            owner = owner if point_groups[point] == owner else np.int32(-1)
+            owner = owner if groups[point] == owner else np.int32(-1)
         owners[node] = owner
-    return point_groups, owners
+    return owners

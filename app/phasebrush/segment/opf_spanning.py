@@ -3,35 +3,53 @@
 Edges are ranked by length, then by their lower and their higher row. No two rank alike, so there is only one tree.
 """
 
+from collections.abc import Callable
+from functools import partial, reduce
+
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Mask
-from phasebrush.compute import kernel
-from phasebrush.segment.opf_boxes import boxes, nearest_strangers
+from phasebrush.compute import CORES, kernel, parallel_map
+from phasebrush.segment.opf_boxes import Search, boxes, nearest_strangers, sole_owners
 
-Edges = tuple[Array, Floats]  # (m, 2) int32 rows, the lower first; (m,) squared lengths
+Edges = tuple[Array, Floats]  # (m, 2) int32 rows; (m,) squared lengths
 NO_EDGES: Edges = np.empty((0, 2), np.int32), np.empty(0, np.float32)
+_WORTH_A_THREAD = 2000
 
 
 def spanning_tree(points: Floats, fresh: Mask, certain: Edges = NO_EDGES, likely: Edges = NO_EDGES) -> Edges:
     """The tree of distinct points, given edges `certain` to be in it and the `likely` tree of those not `fresh`."""
     count = len(points)
     tree = boxes(points)
-    searches = [(tree, tree.order[fresh[tree.order]])]
-    if not fresh.all():  # the likely edges stand for all pairs of old points, so these look only at the fresh
-        newcomers = boxes(points[fresh])
-        rows = np.flatnonzero(fresh).astype(np.uint32)[newcomers.order]
-        searches.append((newcomers._replace(order=rows), tree.order[~fresh[tree.order]]))
+    places = np.empty(count, np.int32)
+    places[tree.order] = np.arange(count)
+    new, old = np.flatnonzero(fresh[tree.order]), np.flatnonzero(~fresh[tree.order])
+    targets = [(tree, np.arange(count), new)]
+    if len(old):  # the likely edges stand for all pairs of old points, so these look only at the fresh
+        newcomers = boxes(tree.points[new])
+        members = new[newcomers.order]
+        targets.append((newcomers._replace(order=tree.order[members]), members, old))
+
     parents = np.arange(count, dtype=np.int32)
-    found = [_join(parents, *certain)]
-    partners, lengths = np.full(count, -1, np.int32), np.zeros(count, np.float32)
+    search = Search(tree.points, places, parents, np.full(count, -1, np.int32), np.zeros(count, np.float32))
+    likely = places[likely[0]], likely[1]
+    found = [_join(parents, places[certain[0]], certain[1])]
     while sum(len(ends) for ends, _ in found) < count - 1:
-        groups = _roots(parents)
-        reach = _known_reach(groups, partners, lengths, *likely)
-        for targets, askers in searches:
-            nearest_strangers(targets, groups, points, askers[partners[askers] < 0], reach, partners, lengths)
-        found.append(_join(parents, *_shortest_exits(groups, reach, partners, lengths, *likely)))
-    return np.concatenate([ends for ends, _ in found]), np.concatenate([sizes for _, sizes in found])
+        search = search._replace(groups=_roots(parents))
+        reach = _known_reach(search, *likely)
+        reach[np.bincount(search.groups).argmax()] = -1  # the largest group's search costs most; others will reach it
+        for target, members, askers in targets:
+            groups = search.groups[members]
+            look = partial(nearest_strangers, target, groups, sole_owners(target.nodes, groups), search)
+            reach = _shared_out(look, askers[search.partners[askers] < 0], reach)
+        found.append(_join(parents, *_shortest_exits(search, tree.order, reach, *likely)))
+    ends, lengths = map(np.concatenate, zip(*found, strict=True))
+    return tree.order[ends].astype(np.int32), lengths
+
+
+def _shared_out(look: Callable[[Array, Floats], Floats], asking: Array, reach: Floats) -> Floats:
+    parts = np.array_split(asking, min(CORES, len(asking) // _WORTH_A_THREAD + 1))
+    return reduce(np.minimum, parallel_map(lambda part: look(part, reach.copy()), parts))
 
 
 def path_costs(edges: Edges, prototypes: Mask) -> Floats:
@@ -39,6 +57,22 @@ def path_costs(edges: Edges, prototypes: Mask) -> Floats:
     ends, lengths = edges
     rising = np.argsort(lengths)
     return _flood(ends[rising], lengths[rising], prototypes.copy())
+
+
+@kernel()
+def shared_rows(first: Floats, second: Floats) -> tuple[Mask, Mask]:
+    """Which rows of each are also in the other. Both are distinct and in rank order."""
+    in_second, in_first = np.zeros(len(first), np.bool_), np.zeros(len(second), np.bool_)
+    one = other = 0
+    while one < len(first) and other < len(second):
+        axis = 0
+        while axis < first.shape[1] - 1 and first[one, axis] == second[other, axis]:
+            axis += 1
+        left, right = first[one, axis], second[other, axis]
+        in_second[one] = in_first[other] = left == right
+        one += left <= right
+        other += right <= left
+    return in_second, in_first
 
 
 @kernel()
@@ -71,8 +105,9 @@ def _join(parents: Array, ends: Array, lengths: Floats) -> Edges:
 
 
 @kernel()
-def _known_reach(groups: Array, partners: Array, lengths: Floats, likely_ends: Array, likely_lengths: Floats) -> Floats:
+def _known_reach(search: Search, likely_ends: Array, likely_lengths: Floats) -> Floats:
     """Each group's shortest exit before any search. A partner still in another group is still the nearest."""
+    _, _, groups, partners, lengths = search
     reach = np.full(len(groups), np.inf, np.float32)
     for edge in range(len(likely_ends)):
         first, second = groups[likely_ends[edge, 0]], groups[likely_ends[edge, 1]]
@@ -90,10 +125,9 @@ def _known_reach(groups: Array, partners: Array, lengths: Floats, likely_ends: A
 
 
 @kernel()
-def _shortest_exits(
-    groups: Array, reach: Floats, partners: Array, lengths: Floats, likely_ends: Array, likely_lengths: Floats
-) -> Edges:
+def _shortest_exits(search: Search, ranks: Array, reach: Floats, likely_ends: Array, likely_lengths: Floats) -> Edges:
     """Each group's first-ranked edge to another, among the partners and the likely edges. `reach` is its length."""
+    _, places, groups, partners, lengths = search
     count = len(groups)
     exits = np.full(count, count * count, np.int64)
     for edge in range(count + len(likely_ends)):
@@ -105,12 +139,14 @@ def _shortest_exits(
         if other >= 0 and groups[one] != groups[other]:
             for group in (groups[one], groups[other]):
                 if length == reach[group]:
-                    exits[group] = min(exits[group], min(one, other) * count + max(one, other))
+                    low, high = min(ranks[one], ranks[other]), max(ranks[one], ranks[other])
+                    exits[group] = min(exits[group], np.int64(low) * count + np.int64(high))
     ends, shortest = np.empty((count, 2), np.int32), np.empty(count, np.float32)
     kept = 0
     for group in range(count):
-        if groups[group] == group:
-            ends[kept, 0], ends[kept, 1], shortest[kept] = exits[group] // count, exits[group] % count, reach[group]
+        if exits[group] < count * count:
+            ends[kept, 0], ends[kept, 1] = places[exits[group] // count], places[exits[group] % count]
+            shortest[kept] = reach[group]
             kept += 1
     return ends[:kept], shortest[:kept]
 
