@@ -24,7 +24,7 @@ from phasebrush.workspace.folders import home
 from phasebrush.workspace.results import up_to_date
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
-from tests.projects import dab, fresh_labels, make_project, numbers, weld
+from tests.projects import dab, fresh_labels, make_field, make_project, numbers, weld
 
 
 @pytest.fixture
@@ -283,6 +283,20 @@ def test_a_file_that_cannot_be_opened_leaves_the_open_project(workspace, tmp_pat
     with pytest.raises(InputError, match=r"Cannot open gone\.pbproj"):
         workspace.open(tmp_path / "gone.pbproj").result()
     assert workspace.project is before
+
+
+def test_damage_inside_a_file_is_reported_and_does_not_spoil_its_backup(tmp_path):
+    project = edits.add_fields(make_project(1), [make_field(40)])
+    save_project(tmp_path / "backup.pbproj", project)
+    image = project.fields[1].picture.packed.blob.read()
+    (tmp_path / "job.pbproj").write_bytes((tmp_path / "backup.pbproj").read_bytes().replace(image, image[::-1]))
+    with Workspace(synchronous=True) as workspace:
+        events = heard(workspace)
+        workspace.open(tmp_path / "job.pbproj").result()
+        assert ["damaged in weld 40" in event.message for event in events if isinstance(event, Problem)] == [True]
+        assert "damaged" in workspace.problem(workspace.project.fields[1])
+        workspace.open(tmp_path / "backup.pbproj").result()
+        assert_fresh(workspace)
 
 
 def test_a_saved_model_segments_another_project(workspace, tmp_path):

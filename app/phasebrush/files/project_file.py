@@ -1,5 +1,6 @@
 """A project in one file, which holds all that is needed to open it on another computer."""
 
+import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -123,7 +124,7 @@ def is_project(path: Path) -> bool:
 def _changed(archive: Archive) -> bool:
     try:
         with archive.path.open("rb") as file:
-            return read_seal(file) != archive.seal
+            return read_seal(file) != archive.seal or file.seek(0, os.SEEK_END) < archive.seal.length
     except FileNotFoundError:
         return False
     except InputError:

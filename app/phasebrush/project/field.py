@@ -74,7 +74,9 @@ class Field:
     @cached_property
     def excluded(self) -> Marks:
         """Everything that is not measured."""
-        return self.exclusions.covered_by(self.data_bar) if self.data_bar_excluded else self.exclusions
+        if not (self.data_bar_excluded and self.data_bar):
+            return self.exclusions
+        return self.exclusions.covered_by(self.data_bar) if self.exclusions else self.data_bar
 
     @cached_property
     def image_key(self) -> str:

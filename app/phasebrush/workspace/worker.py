@@ -51,6 +51,7 @@ class Worker:
         self._woken = threading.Event()
         self._woken_at = self._progress_at = 0.0
         self._engine_for = editor.opened
+        self._rehearsed: int | None = None  # the opening whose strokes the engine has read
         self._failed: dict[str, tuple[Hashable, str]] = {}
         self.paused = False
         self.visible: Window | None = None
@@ -137,6 +138,8 @@ class Worker:
             if not (project.current_result(other.id) or self.problem(project, other)):
                 run = partial(self._update, project, model, other)
                 return _Step(run, other.id, _inputs(project, model, other), self._aim_at_figures, urgent=False)
+        if not project.loaded_model and self._rehearsed != self._editor.opened:
+            return _Step(partial(self._rehearse, project), _TRAINING, None, self._aim_at_labels, urgent=False)
         return None
 
     def _aim_at_model(self) -> Hashable:
@@ -175,14 +178,14 @@ class Worker:
             self.progress = None
 
     def _fail(self, step: _Step, message: str) -> None:
-        self._failed[step.subject] = step.inputs, message
+        self._failed[step.subject] = (self._engine_for, step.inputs), message
         if step.urgent and self._view.current_overlay is None:
             self._view.show(None)
         self._editor.announce(Change.STATUS | Change.RESULTS)
 
     def _failure(self, subject: str, inputs: Hashable) -> str:
         failed_on, message = self._failed.get(subject, (None, ""))
-        return message if failed_on == inputs else ""
+        return message if failed_on == (self._editor.opened, inputs) else ""
 
     def _note_progress(self, done: int, total: int) -> None:
         if time.monotonic() - self._progress_at > _PROGRESS_SECONDS:
@@ -191,7 +194,16 @@ class Worker:
 
     def _train(self, project: Project, job: Job) -> None:
         trained = results.train(self._engine, project, job)
+        self._rehearsed = self._engine_for
         self._editor.amend(lambda now: replace(now, trained=trained) if not job.cancelled() else now)
+
+    def _rehearse(self, project: Project, job: Job) -> None:
+        """Train and drop the model, so that a reopened project's first stroke need not wait for every brushed field."""
+        try:
+            results.train(self._engine, project, job)
+        finally:
+            if not job.cancelled():
+                self._rehearsed = self._engine_for
 
     def _segment(self, project: Project, model: Model, field: Field, job: Job) -> None:
         def on_tile(window: Window, labels: Labels) -> None:
