@@ -43,8 +43,16 @@ def _recorded_bar(taken: Acquisition, pixels: Array, seen: int) -> int:
     if zoom == 1 and taken.rows and taken.bar_below and height == taken.bar_rows:
         return height
     if seen:
-        return height if abs(seen - height) <= 3 + height / 10 else 0
+        # Where the specimen is as flat as the bar, the pixels show less than the whole bar.
+        is_hidden = zoom == 1 and seen < height and is_plain(pixels[-height:-seen])
+        return height if is_hidden or _agree(seen, height) else 0
+    if zoom != 1 and taken.bar_rows and not _agree(height, taken.bar_rows * zoom):
+        return 0
     return height if is_plain(pixels[-height:]) or (zoom == 1 and taken.bar_below and not taken.bar_rows) else 0
+
+
+def _agree(rows: float, other: float) -> bool:
+    return abs(rows - other) <= 2 + other / 30
 
 
 def _scale(taken: Acquisition, pixels: Array, seen: int, recorded: int) -> tuple[float | None, str]:
@@ -54,7 +62,7 @@ def _scale(taken: Acquisition, pixels: Array, seen: int, recorded: int) -> tuple
     if not abs(height / width - 1) <= _SQUARE_WITHIN:
         sides = f" ({format_length(width)} × {format_length(height)})" if 0 < height < 1e9 else ""
         return None, f"{taken.source} not used: the pixels are not square{sides}"
-    if not taken.columns and taken.bar_rows and seen and not recorded:
+    if taken.columns in (0, columns) and taken.bar_rows and seen and not recorded and not _agree(seen, taken.bar_rows):
         return None, f"{taken.source} not used: the data bar's height shows that the image was resized"
     if taken.columns in (0, columns):
         return width, taken.source

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Mask
-from phasebrush.files.imaging.lettering import Line, printed_lines
+from phasebrush.files.imaging.lettering import RIM_ROWS, Line, printed_lines
 from phasebrush.micrograph import gray
 
 # Gray levels here run from 0 to 255 over the range of the rows that are examined.
@@ -70,7 +70,7 @@ def _plain_from(share: Floats) -> int:
     """The row from which the background prevails down to the bottom, across rules and rows of dense print."""
     plain = np.flatnonzero(share > 0.5)
     gaps = np.flatnonzero(np.diff(plain) > 24 + (len(share) - plain[1:]))
-    return max(0, int(plain[gaps[-1] + 1] if len(gaps) else plain[0]) - 8) if len(plain) else 0
+    return max(0, int(plain[gaps[-1] + 1] if len(gaps) else plain[0]) - RIM_ROWS) if len(plain) else 0
 
 
 def _print(strip: Array, start: int, background: float, least_contrast: float) -> list[Line]:
@@ -148,7 +148,9 @@ def _above_frame(levels: Floats, edge: int, letter: int) -> int:
     """The top of the thin rule that lies on the bar's edge, or the edge itself."""
     above = levels[:edge][::-1][: max(5, letter // 2 + 1)]
     middles = np.median(above, axis=1)
-    even = (np.abs(above - middles[:, np.newaxis]) <= 2 * _PLAIN_WITHIN).mean(axis=1) > 0.9
-    stands_out = np.abs(above - middles[-1]).mean(axis=1) > np.abs(above[-1] - middles[-1]).mean() + _FOREIGN_FROM
-    rule = np.flatnonzero((even | (stands_out & (above.std(axis=1) < _FOREIGN_FROM))) & (stands_out | ~even[-3:].any()))
-    return edge - int(rule[-1]) - 1 if len(rule) and rule[0] <= 1 and rule[-1] < len(above) - 1 else edge
+    spread = np.abs(above - middles[:, np.newaxis]).mean(axis=1)
+    # A rule is much smoother than the specimen beyond it or, where that is smooth too, of another gray.
+    smoother = spread < spread[-1] / 3
+    stands_out = (spread < 2 * _PLAIN_WITHIN) & (np.abs(middles - middles[-1]) > _FOREIGN_FROM)
+    rule = np.flatnonzero((smoother & (spread[-1] > _PLAIN_WITHIN)) | stands_out)
+    return edge - int(rule[-1]) - 1 if len(rule) and rule[0] <= 1 else edge

@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
@@ -80,7 +80,7 @@ def _opened(path: Path) -> Iterator[tuple[BinaryIO, str]]:
 def _png(file: BinaryIO) -> Raster:
     header = PngImageFile(file)
     refuse_oversize(header.height, header.width)
-    orientation = Image.Image.getexif(header).get(ExifTags.Base.Orientation, 1)  # PNG's own method decodes the pixels
+    orientation = _orientation(header)
     if header.mode == "P":
         header.verify()
         file.seek(0)
@@ -94,7 +94,7 @@ def _png(file: BinaryIO) -> Raster:
 def _jpeg(file: BinaryIO) -> Raster:
     header = JpegImageFile(file)
     refuse_oversize(header.height, header.width)
-    orientation = header.getexif().get(ExifTags.Base.Orientation, 1)
+    orientation = _orientation(header)
     file.seek(0)
     content = file.read()
     try:
@@ -110,6 +110,12 @@ def _bmp(file: BinaryIO) -> Raster:
     image = BmpImageFile(file)
     refuse_oversize(image.height, image.width)
     return _through_pillow(image, 1)
+
+
+def _orientation(header: Image.Image) -> int:
+    with suppress(Exception):  # viewers, too, show a picture with garbled EXIF as it lies
+        return int(Image.Image.getexif(header)[ExifTags.Base.Orientation])  # PNG's own method would decode the pixels
+    return 1
 
 
 def _through_pillow(image: Image.Image, orientation: int) -> Raster:

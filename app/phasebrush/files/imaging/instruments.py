@@ -11,6 +11,18 @@ from typing import Any
 
 from phasebrush.files.lengths import micrometres_per
 
+TAG_NAMES = (
+    "CZ_SEM",
+    "FEI_HELIOS",
+    "FEI_SFEG",
+    "FEI_TITAN",
+    "50431",
+    "OlympusSIS",
+    "XPComment",
+    "XResolution",
+    "YResolution",
+)
+
 _METRE = 1e6
 _PRINT_DENSITIES = (72, 96, 100, 120, 144, 150, 180, 200, 240, 300, 350, 400, 600, 1200)
 _HITACHI_PHOTO_WIDTH = 127_000  # its magnifications refer to a print of this many micrometres
@@ -37,12 +49,13 @@ def acquisition(path: Path, tags: dict[str, Any], shape: tuple[int, int]) -> Acq
         lambda: _imagej(tags["ImageJ"]["unit"], tags["ImageJ"].get("yunit"), tags),
         lambda: _zeiss(tags["CZ_SEM"], shape),
         lambda: _fei(tags.get("FEI_HELIOS") or tags["FEI_SFEG"]),
-        lambda: _tescan(tags["50431"].decode("latin-1"), "Tescan metadata"),
+        lambda: _phenom(_text(tags["FEI_TITAN"])),
+        lambda: _tescan(_text(tags["50431"]), "Tescan metadata"),
         lambda: _olympus(tags["OlympusSIS"]),
         lambda: _tescan(*_sidecar(path, f"-{path.suffix[1:]}.hdr", "Tescan")),
         lambda: _jeol(*_sidecar(path, ".txt", "JEOL")),
         lambda: _hitachi(*_sidecar(path, ".txt", "Hitachi")),
-        lambda: _hitachi_comment(tags["XPComment"].decode("utf-16-le"), shape),
+        lambda: _hitachi_comment(_text(tags["XPComment"]), shape),
     ]
     for reader in readers:
         # A reader fails on another maker's file, and on a garbled one of its own.
@@ -95,9 +108,15 @@ def _fei(notes: dict[str, Any]) -> Acquisition:
     return Acquisition("FEI metadata", width, height, columns, rows, bar_below=True, bar_rows=bar_rows)
 
 
+def _phenom(xml: str) -> Acquisition:
+    unit, number = re.findall(r'<pixelWidth unit="(\w+)">([^<]{1,40})<', xml)[0]
+    bar_rows = re.search(r"<databarHeight>(\d+)<", xml)
+    return Acquisition("FEI Phenom metadata", _length(number, unit), bar_rows=int(bar_rows[1]) if bar_rows else 0)
+
+
 def _tescan(text: str, source: str) -> Acquisition:
     width, height = (_number(_entry(text, f"PixelSize{axis}") or "0") * _METRE for axis in "XY")
-    return Acquisition(source, width, height, bar_rows=int(_entry(text, "ImageStripSize") or 0))
+    return Acquisition(source, width, height, bar_rows=int(_number(_entry(text, "ImageStripSize") or "0")))
 
 
 def _olympus(notes: dict[str, Any]) -> Acquisition:
@@ -107,12 +126,13 @@ def _olympus(notes: dict[str, Any]) -> Acquisition:
 def _jeol(text: str, source: str) -> Acquisition:
     number, unit = re.findall(r"([\d.,]+)\s*(\S+)", _entry(text, "SM_MICRON_MARKER"))[0]
     marker = _length(_number(number), re.sub(r"^[^\x00-\x7f].?m$", "um", unit))  # µ, in whichever code page
-    columns, rows = map(int, _entry(text, "CM_FULL_SIZE").split())
+    columns, rows = map(int, (_entry(text, "CM_FULL_SIZE") or "0 0").split())
     return Acquisition(source, marker / _number(_entry(text, "SM_MICRON_BAR")), 0, columns, rows, bar_below=True)
 
 
 def _hitachi(text: str, source: str) -> Acquisition:
-    columns, rows = map(int, _entry(text, "DataSize").lower().split("x"))
+    text = text.split("[SemImageFile]")[1]
+    columns, rows = map(int, (_entry(text, "DataSize") or "0x0").lower().split("x"))
     return Acquisition(source, _number(_entry(text, "PixelSize")) / 1000, 0, columns, rows)
 
 
@@ -125,8 +145,13 @@ def _hitachi_comment(text: str, shape: tuple[int, int]) -> Acquisition:
     return Acquisition("Hitachi metadata", size, 0, columns, columns * 3 // 4)
 
 
+def _text(content: bytes | str) -> str:
+    """The entries that matter are ASCII, which reads alike in every code page and, without its zeros, in UTF-16."""
+    return content if isinstance(content, str) else content.replace(b"\0", b"").decode("latin-1")
+
+
 def _entry(text: str, name: str) -> str:
-    found = re.search(rf"{name}[= \t][= \t]*([^\r\n\0]{{0,80}})", text)
+    found = re.search(rf"{name}[= \t][= \t]*([^\r\n]{{0,80}})", text)
     return found[1].strip() if found else ""
 
 
@@ -148,8 +173,7 @@ def _sidecar(image: Path, ending: str, maker: str) -> tuple[str, str]:
     for path in _spellings(image.parent, image.stem, ending):
         if path.is_file():
             with path.open("rb") as file:
-                content = file.read(_SIDECAR_BYTES)
-            return content.replace(b"\0", b"").decode("latin-1"), f"{maker} file {path.name}"  # ASCII, also in UTF-16
+                return _text(file.read(_SIDECAR_BYTES)), f"{maker} file {path.name}"
     raise FileNotFoundError
 
 

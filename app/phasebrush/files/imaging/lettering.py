@@ -12,6 +12,7 @@ from phasebrush.arrays import Array, Floats, Mask
 _LEAST_HEIGHT = 3
 _INK_FROM = (0.42, 0.65)  # of the strongest contrast: the first keeps thin strokes, the second parts blurred letters
 _LETTERS_BEYOND_DOUBT = 10
+RIM_ROWS = 8  # at the top of what is searched; they may be specimen
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,12 +54,15 @@ class _Shapes:
         whole = whole[np.argsort(self.left[whole])]
         bottom, slack = self.bottom[whole], np.maximum(1, self.height[whole] // 8)
         row_ink = self.ink.mean(axis=1)
-        found = []
+        found, lettered = [], np.zeros_like(self.counted)
         for baseline in np.unique(bottom):
             members = whole[(bottom >= baseline) & (bottom <= baseline + slack)]
             if len(members) >= 2 and (line := self._line(members, int(baseline), row_ink)):
                 found.append(line)
-        return found
+                lettered[members] = True
+        # A few shapes line up by chance among many, so a short label counts only where there is little else.
+        strays = np.count_nonzero(self.counted & self.inside & ~lettered & (self.bottom > RIM_ROWS))
+        return [line for line in found if line.is_text or strays <= max(2, lettered.sum() * 3 // 4)]
 
     def markers(self) -> list[Line]:
         """Scale markers, which are long exact rectangles, where there is little else."""
@@ -75,8 +79,7 @@ class _Shapes:
         if max(rows.min() for rows in beside) > 0.5 * np.median(row_ink[top:baseline]) + 0.002:
             return None  # lines of print are spaced, and particles are not
         letters = self._in_words(members)
-        count = np.clip(self.width[letters] / self.height[letters], 1, 4).sum()  # small letters run together
-        if count < 3 or len(letters) < 0.4 * len(members):
+        if len(letters) < 3 or len(letters) < 0.4 * len(members):
             return None
         others = np.count_nonzero(self.counted & (self.top < baseline) & (self.bottom > top)) - len(members)
         if others > len(members) * (2 if len(letters) >= 2 * _LETTERS_BEYOND_DOUBT else 1):
@@ -85,8 +88,9 @@ class _Shapes:
         blocks = (self.fill[letters] == 1) & (self.area[letters] >= 20)
         if ragged.mean() < 0.5 and blocks.mean() < 0.8:
             return None
-        varied = ragged.mean() >= 0.5 and np.ptp(self.width[letters]) > max(1, tall / 4)
-        return Line(top, baseline, bool(len(letters) >= _LETTERS_BEYOND_DOUBT and varied and tall >= 4))
+        widths = self.width[letters]
+        like_letters = ragged.mean() >= 0.5 and np.ptp(widths) > max(1, tall / 4) and np.median(widths) <= 2 * tall
+        return Line(top, baseline, bool(len(letters) >= _LETTERS_BEYOND_DOUBT and like_letters and tall >= 4))
 
     def _in_words(self, row: Array) -> Array:
         """Those of a row of shapes, in order from the left, that have a close neighbour of similar height."""

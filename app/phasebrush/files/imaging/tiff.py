@@ -16,6 +16,7 @@ from tifffile import COMPRESSION, EXTRASAMPLE, PHOTOMETRIC, TIFF, TiffFile, Tiff
 from phasebrush.arrays import Array
 from phasebrush.compute import CORES
 from phasebrush.errors import InputError
+from phasebrush.files.imaging.instruments import TAG_NAMES
 from phasebrush.files.imaging.raster import Raster, bands
 from phasebrush.micrograph import refuse_oversize
 
@@ -23,7 +24,6 @@ MOST_PAGES = 100_000
 _THUMBNAIL_SIDE = 256
 _READ_BUFFER = 1 << 23
 _JPEG = (COMPRESSION.JPEG, COMPRESSION.OJPEG, COMPRESSION.ALT_JPEG, COMPRESSION.JPEG_LOSSY)
-_INSTRUMENT_TAGS = ("CZ_SEM", "FEI_HELIOS", "FEI_SFEG", "50431", "OlympusSIS", "XPComment", "ImageDescription")
 _KEPT_LAYOUTS = 16
 _layouts: OrderedDict[tuple[Any, ...], list["_Field"]] = OrderedDict()
 _layouts_lock = threading.Lock()
@@ -31,8 +31,9 @@ _layouts_lock = threading.Lock()
 
 @dataclass(frozen=True, slots=True)
 class _Field:
-    directories: tuple[int, ...]  # where its page starts in the file; three where each colour has a page
-    frame: int = 0  # ImageJ describes only the first frame of a huge stack, and the others follow its pixels
+    # A plane is a page's place in the file and a frame: ImageJ describes only the first frame of a huge stack,
+    # and the others follow its pixels. A field has three planes where each colour has a page of its own.
+    planes: tuple[tuple[int, int], ...]
     ome: dict[str, str] | None = None
 
 
@@ -43,15 +44,14 @@ def count_fields(file: BinaryIO) -> int:
 def decode(file: BinaryIO, index: int) -> Raster:
     field = _layout(file)[index]
     with _open(file) as tiff:
-        page, *others = (_page_at(tiff, directory) for directory in field.directories)
-        samples = _samples(page, field.frame)
-        if others:
-            samples = np.dstack([samples, *map(_samples, others)])
+        pages = [(_page_at(tiff, directory), frame) for directory, frame in field.planes]
+        page = pages[0][0]
+        samples = _samples(*pages[0]) if len(pages) == 1 else np.dstack([_samples(*each) for each in pages])
         first = tiff.pages.first
         tags = {"OME": field.ome, "ImageJ": tiff.imagej_metadata}
         for source in (first, page) if first.shape == page.shape else (page,):
             for tag in source.tags:
-                if tag.name in (*_INSTRUMENT_TAGS, "XResolution", "YResolution"):
+                if tag.name in TAG_NAMES:
                     with suppress(Exception):  # a garbled note of the instrument's does not spoil the pixels
                         tags[tag.name] = tag.value
         return _interpret(page, samples, tags)
@@ -89,23 +89,24 @@ def _find_fields(tiff: TiffFile) -> list[_Field]:
     areas, lost = _walk(tiff)
     imagej = tiff.imagej_metadata or {}
     frames = imagej.get("images", 1)
-    if len(areas) == 1 and first.is_final and isinstance(frames, int) and 1 < frames <= MOST_PAGES:
-        return [_Field((first.offset,), frame) for frame in range(frames)]
-    directories = list(areas)
-    if imagej.get("channels") == 3 and imagej.get("mode") == "composite" and first.ndim == 2 and len(areas) % 3 == 0:
-        return [_Field(tuple(directories[start : start + 3])) for start in range(0, len(areas), 3)]
+    if first.is_final and isinstance(frames, int) and 1 < frames <= MOST_PAGES:
+        planes = [(place, 0) for place in areas] if len(areas) == frames else [(first.offset, k) for k in range(frames)]
+        is_colour = imagej.get("channels") == 3 and imagej.get("mode") == "composite" and first.ndim == 2
+        count = 3 if is_colour else 1
+        if is_colour or len(areas) == 1:
+            return [_Field(tuple(planes[start : start + count])) for start in range(0, frames, count)]
     largest = max(areas, key=areas.__getitem__)
     ome = _ome_pixels(first.description, len(areas)) if first.is_ome else {}
     fields, parent = [], largest
-    for index, directory in enumerate(directories):
+    for index, directory in enumerate(areas):
         smaller = areas[directory] < areas[largest]
         if areas[directory] and not (smaller and _is_preview(_page_at(tiff, directory), _page_at(tiff, parent))):
-            fields.append(_Field((directory,), ome=ome.get(index)))
+            fields.append(_Field(((directory, 0),), ome=ome.get(index)))
             parent = directory
     if not fields:
         raise InputError("It holds no picture.")
     # What was lost from the end of a stack is reported when its turn comes; the pages before it are sound.
-    return [*fields, _Field((lost,))] if lost else fields
+    return [*fields, _Field(((lost, 0),))] if lost else fields
 
 
 def _walk(tiff: TiffFile) -> tuple[dict[int, int], int]:
@@ -185,6 +186,10 @@ def _samples(page: TiffPage, frame: int = 0) -> Array:
         segments = [(segments[0][0] + frame * page.nbytes, page.nbytes)]
     if any(start + size > handle.size or not (page.is_tiled or (start and size)) for start, size in segments):
         raise EOFError
+    if page.compression == COMPRESSION.JPEG:  # libjpeg fills a strip that lacks its end with gray
+        for content, _ in handle.read_segments(page.dataoffsets, page.databytecounts, buffersize=_READ_BUFFER):
+            if content and b"\xff\xd9" not in content:
+                raise EOFError
     if frame:
         stored = handle.read_array(page.parent.byteorder + page.dtype.char, page.size, segments[0][0])
     else:

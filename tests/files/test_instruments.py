@@ -1,0 +1,164 @@
+import cv2
+import numpy as np
+import pytest
+import tifffile
+from PIL import Image
+
+from phasebrush.files.images import read_image, read_pages
+from tests.files import instrument_files as makers
+from tests.files.instrument_files import BAR, BAR_BELOW, BAR_OVER, COLUMNS, ROWS
+from tests.files.pictures import specimen, with_bar
+
+SCAN = specimen((ROWS, COLUMNS))
+BELOW = with_bar(specimen((ROWS + BAR, COLUMNS)), BAR)
+OVER = with_bar(SCAN, BAR, "white")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def written_and_read(maker, pixels, **options):
+        maker(tmp_path / "Prøve 試料.tif", pixels, **options)
+        return read_image(tmp_path / "Prøve 試料.tif")
+
+    return written_and_read
+
+
+def as_taken(maker):
+    return OVER if maker in BAR_OVER else BELOW
+
+
+def excluded_rows(micrograph):
+    rows = micrograph.excluded.all(axis=1)
+    assert np.array_equal(rows, micrograph.excluded.any(axis=1))
+    assert np.array_equal(rows, np.sort(rows))
+    return rows.sum()
+
+
+@pytest.mark.parametrize("maker", BAR_BELOW + BAR_OVER)
+def test_scale_source_and_data_bar(read, maker):
+    micrograph = read(maker, as_taken(maker))
+    assert micrograph.pixel_size_um == pytest.approx(0.25)
+    assert maker.__name__.split("_")[0] in micrograph.scale_source.lower()
+    assert excluded_rows(micrograph) == BAR
+
+
+@pytest.mark.parametrize("maker", BAR_BELOW + BAR_OVER)
+def test_cutting_the_bar_off_keeps_the_scale_and_all_of_the_specimen(read, maker):
+    micrograph = read(maker, as_taken(maker)[:-BAR])
+    assert micrograph.pixel_size_um == pytest.approx(0.25)
+    assert not micrograph.excluded.any()
+
+
+@pytest.mark.parametrize("maker", [makers.fei, makers.tescan, makers.tescan_sidecar, makers.jeol])
+def test_metadata_finds_a_bar_without_print(read, maker):
+    assert excluded_rows(read(maker, np.pad(SCAN, ((0, BAR), (0, 0))))) == BAR
+
+
+@pytest.mark.parametrize("maker", [makers.fei, makers.jeol, makers.zeiss, makers.hitachi])
+@pytest.mark.parametrize("zoom", [0.75, 2])
+def test_a_resized_file_gets_the_scale_of_its_own_pixels(read, maker, zoom):
+    micrograph = read(maker, cv2.resize(as_taken(maker), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_AREA))
+    assert micrograph.pixel_size_um == pytest.approx(0.25 / zoom)
+    assert "adjusted from 512" in micrograph.scale_source
+    assert excluded_rows(micrograph) == BAR * zoom
+
+
+@pytest.mark.parametrize("maker", [makers.fei, makers.jeol, makers.zeiss, makers.hitachi, makers.hitachi_comment])
+@pytest.mark.parametrize(
+    "window", [np.s_[:192, :256], np.s_[:208, :256], np.s_[:300, :300], np.s_[:, :400], np.s_[100:, :384]]
+)
+def test_a_cropped_file_never_gets_a_wrong_scale(read, maker, window):
+    micrograph = read(maker, as_taken(maker)[window])
+    assert micrograph.pixel_size_um is None
+    assert "cropped or resized" in micrograph.scale_source
+
+
+def test_a_resized_tescan_file_is_known_by_its_bar(read):
+    micrograph = read(makers.tescan_sidecar, cv2.resize(BELOW, None, fx=2, fy=2))
+    assert micrograph.pixel_size_um is None
+    assert "resized" in micrograph.scale_source
+    assert abs(excluded_rows(micrograph) - 2 * BAR) <= 1
+
+
+def test_a_stretched_file_has_no_scale(read):
+    assert read(makers.fei, cv2.resize(BELOW, None, fx=1, fy=1.5)).pixel_size_um is None
+
+
+def test_zeiss_without_its_store_size(read):
+    assert read(makers.zeiss, OVER, store=False).pixel_size_um == pytest.approx(0.25)
+    assert read(makers.zeiss, OVER[:, :300], store=False).pixel_size_um is None
+
+
+def test_pixels_that_are_not_square_give_no_scale_and_say_why(read):
+    micrograph = read(makers.fei, BELOW, height=0.3)
+    assert micrograph.pixel_size_um is None
+    assert "not square (250 nm × 300 nm)" in micrograph.scale_source
+    assert excluded_rows(micrograph) == BAR
+
+
+@pytest.mark.parametrize(
+    ("unit", "encoding", "size"),
+    [
+        ("nm", "ascii", 0.00025),
+        ("mm", "ascii", 250),
+        ("µm", "latin-1", 0.25),
+        ("μm", "utf-8", 0.25),
+        ("μm", "shift_jis", 0.25),
+    ],
+)
+def test_jeol_units(read, unit, encoding, size):
+    assert read(makers.jeol, BELOW, unit=unit, encoding=encoding).pixel_size_um == pytest.approx(size)
+
+
+@pytest.mark.parametrize("maker", [makers.jeol, makers.hitachi, makers.tescan_sidecar])
+@pytest.mark.parametrize("respell", [str.upper, str.title])
+def test_sidecars_in_any_letter_case(tmp_path, maker, respell):
+    maker(tmp_path / "field.tif", as_taken(maker))
+    (sidecar,) = (path for path in tmp_path.iterdir() if path.suffix != ".tif")
+    sidecar.rename(sidecar.with_name(respell(sidecar.name)))
+    assert read_image(tmp_path / "field.tif").pixel_size_um == pytest.approx(0.25)
+
+
+def test_the_users_own_notes_are_no_sidecar(tmp_path):
+    tifffile.imwrite(tmp_path / "field.tif", SCAN)
+    (tmp_path / "field.txt").write_text("PixelSize=0.5 um, I think")
+    assert read_image(tmp_path / "field.tif").pixel_size_um is None
+
+
+@pytest.mark.parametrize(
+    ("unit", "size", "expected"),
+    [
+        ("micron", 0.5, 0.5),
+        ("nm", 20, 0.02),
+        ("mm", 0.002, 2),
+        ("cm", 0.0001, 1),
+        ("inch", 1 / 300, None),
+        ("cm", 1 / 118, None),
+        ("um", 25400 / 72, None),
+        ("pixel", 1, None),
+    ],
+)
+def test_imagej_units(read, unit, size, expected):
+    assert read(makers.imagej, SCAN, size=size, unit=unit).pixel_size_um == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("suffix", [".tif", ".png", ".jpg", ".bmp"])
+def test_dpi_is_never_a_scale(tmp_path, suffix):
+    Image.fromarray(SCAN).save(tmp_path / f"field{suffix}", dpi=(25400, 25400))
+    micrograph = read_image(tmp_path / f"field{suffix}")
+    assert (micrograph.pixel_size_um, micrograph.scale_source) == (None, "")
+
+
+def test_each_image_of_an_ome_file_has_its_own_scale(tmp_path):
+    with tifffile.TiffWriter(tmp_path / "two.ome.tif", ome=True) as writer:
+        writer.write(np.stack([SCAN, SCAN]), metadata={"axes": "ZYX", "PhysicalSizeX": 0.5})
+        writer.write(SCAN, metadata={"PhysicalSizeX": 0.1})
+        writer.write(SCAN)
+    assert [page.pixel_size_um for page in read_pages(tmp_path / "two.ome.tif")] == [0.5, 0.5, 0.1, None]
+
+
+def test_a_green_marker_in_the_bar_leaves_the_picture_gray(tmp_path):
+    picture = np.dstack([OVER] * 3)
+    picture[-8:-6, 400:480] = (0, 255, 0)
+    Image.fromarray(picture).save(tmp_path / "field.png")
+    assert np.array_equal(read_image(tmp_path / "field.png").pixels[:-BAR], OVER[:-BAR])
