@@ -1,5 +1,6 @@
 """Starts Qt, shows the window and runs until it closes."""
 
+import gc
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -24,6 +25,7 @@ def start(paths: Sequence[Path] = (), *, sample: bool = False) -> MainWindow:
     QApplication.setDesktopFileName("phasebrush")
     window = build_window()
     CrashReporter(window)
+    gc.freeze()  # or each full collection would go through all of Qt's types, and hold the window up
     window.show()
     if sample:
         window.part(Opening).open_sample()

@@ -40,12 +40,12 @@ def guarded(slot: Callable[[], object], parent: QWidget) -> Callable[[], None]:
     return call
 
 
-def ask(parent: QWidget, question: str, *answers: str) -> str | None:
-    """The answer that the user chose, or None for Cancel. The first answer is the default."""
+def ask(parent: QWidget, question: str, *answers: str, cautious: bool = False) -> str | None:
+    """The answer that the user chose, or None for Cancel. The default is the first answer or, if `cautious`, Cancel."""
     box = _box(parent, QMessageBox.Icon.Question, question)
     buttons = {answer: box.addButton(answer, QMessageBox.ButtonRole.AcceptRole) for answer in answers}
-    box.addButton(QMessageBox.StandardButton.Cancel)
-    box.setDefaultButton(buttons[answers[0]])
+    cancel = box.addButton(QMessageBox.StandardButton.Cancel)
+    box.setDefaultButton(cancel if cautious else buttons[answers[0]])
     box.exec()
     box.deleteLater()
     return next((answer for answer, made in buttons.items() if made is box.clickedButton()), None)
@@ -71,7 +71,11 @@ def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path 
     if path is None or path.suffix.lower() == suffix.lower():
         return path
     path = path.with_name(path.name + suffix)  # the chooser has not asked about this name
-    return path if not path.exists() or ask(parent, f"{path.name} exists already. Replace it?", "Replace") else None
+    return (
+        path
+        if not path.exists() or ask(parent, f"{path.name} exists already. Replace it?", "Replace", cautious=True)
+        else None
+    )
 
 
 def _chosen(name: str) -> Path | None:

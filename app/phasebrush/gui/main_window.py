@@ -19,6 +19,7 @@ from phasebrush.gui.widgets import Choice, column, framed, row
 from phasebrush.workspace.workspace import Workspace
 
 Part = TypeVar("Part", bound=QObject)
+_ROOMY_HEIGHT = 900  # on a lower screen the window starts maximised
 
 
 class MainWindow(QMainWindow):
@@ -32,7 +33,7 @@ class MainWindow(QMainWindow):
         self.menus, self.status = Menus(self.menuBar()), StatusBar()
         self.tasks, self.say = self.status.tasks, self.status.say
         self.workspace, self.bridge = workspace, Bridge(workspace, self.tasks, self)
-        self.close_guards: list[Callable[[], bool]] = []  # each may ask the user, and refuse by returning False
+        self.close_guards: list[Callable[[], bool]] = [self.tasks.confirm_closing]  # False keeps the window open
         self.openers: list[Callable[[Path], bool]] = []  # for files other than images: True if it took the file
         self.toolbar = QToolBar(iconSize=QSize(20, 20))  # shown on every page
         self.pages: dict[str, Page] = {}
@@ -49,7 +50,7 @@ class MainWindow(QMainWindow):
         self.show_page("Segment")
         if not self.restoreGeometry(recall("layout/geometry", QByteArray())):
             self.resize(QSize(1500, 920).boundedTo(self.screen().availableSize() * 0.94))
-            if self.height() < 720:
+            if self.screen().availableSize().height() < _ROOMY_HEIGHT:
                 self.setWindowState(Qt.WindowState.WindowMaximized)
 
     @property
@@ -83,6 +84,7 @@ class MainWindow(QMainWindow):
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Open what the user has dropped, chosen or named: a project, images or folders."""
         if images := [path for path in paths if not any(opener(path) for opener in self.openers)]:
+            remember("folder", str(images[0].absolute().parent))
             self.show_page("Segment")
             self.bridge.add_files(images)
 

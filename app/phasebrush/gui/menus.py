@@ -12,7 +12,7 @@ from phasebrush.gui.theme import icon as themed_icon
 
 # Each menu's groups, from the top. A place is "menu/group", such as "file/export".
 PLACES = {
-    "&File": ("open", "save", "details", "import", "export", "quit"),
+    "&File": ("images", "open", "save", "details", "import", "export", "exported", "quit"),
     "&Edit": ("history", "strokes", "classes", "fields"),
     "&View": ("pages", "zoom", "overlay", "fields", "panels", "theme"),
     "&Tools": ("paint", "brush", "regions", "exclusions", "scale", "islands"),

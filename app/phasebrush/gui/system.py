@@ -44,7 +44,9 @@ _BY_PLATFORM = {
 
 
 def has_display() -> bool:
-    return sys.platform != "linux" or bool(_platforms())
+    """Whether anybody could see a window."""
+    platforms = _platforms()
+    return bool(set(platforms) - {"offscreen", "minimal"}) if platforms else sys.platform != "linux"
 
 
 def require_display() -> None:
@@ -69,6 +71,8 @@ def _platforms() -> list[str]:
     """The platform plugins that Qt will try."""
     if chosen := os.environ.get("QT_QPA_PLATFORM"):
         return [each.partition(":")[0] for each in chosen.split(";")]
+    if sys.platform != "linux":
+        return []
     return [name for name, variable in (("wayland", "WAYLAND_DISPLAY"), ("xcb", "DISPLAY")) if os.environ.get(variable)]
 
 

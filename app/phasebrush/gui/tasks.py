@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from phasebrush.compute import Job
-from phasebrush.gui.dialogs import guarded
+from phasebrush.gui.dialogs import ask, guarded
 from phasebrush.gui.widgets import button, label, row
 
 Result = TypeVar("Result")
@@ -21,6 +21,7 @@ _PATIENCE_SECONDS = 0.4  # work that ends sooner shows no bar, so that the statu
 class Task:
     title: str
     cancel: Callable[[], None]
+    warn_on_close: bool = False
     progress: tuple[int, int] = (0, 0)  # steps done, steps in all
 
 
@@ -50,11 +51,13 @@ class Tasks(QWidget):
         work: Callable[[Job], Result],
         on_done: Callable[[Result], object] = lambda result: None,
         on_end: Callable[[], object] = lambda: None,
+        *,
+        warn_on_close: bool = False,
     ) -> Task:
         """Run `work` on a thread of its own. Back on the window's thread, call `on_end` whatever happened, then
         `on_done` with the result or show the error. Work without a title shows no progress."""
         stop = threading.Event()
-        task = Task(title, stop.set)
+        task = Task(title, stop.set, warn_on_close)
 
         def report(done: int, total: int) -> None:
             task.progress = done, total
@@ -78,6 +81,10 @@ class Tasks(QWidget):
             self._started[task] = time.monotonic()
             if not self._timer.isActive():
                 self._timer.start()
+
+    def confirm_closing(self) -> bool:
+        titles = [task.title for task in self._threads if task.warn_on_close]
+        return not titles or bool(ask(self, f"{titles[0]} has not finished. Stop it and quit?", "Quit", cautious=True))
 
     def stop_all(self) -> None:
         """Cancel everything and wait for it. No more results are delivered."""

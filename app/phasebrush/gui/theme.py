@@ -1,6 +1,8 @@
 """Light and dark colours, and the style sheet and icons that follow them."""
 
 from dataclasses import asdict, dataclass
+from functools import cached_property
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -16,6 +18,7 @@ class Colours:
     window: str  # behind panels
     panel: str  # panels, tables and plots
     raised: str  # buttons and hovered rows
+    chosen: str  # the chosen one of a row of options
     border: str
     canvas: str  # around the micrograph
     text: str
@@ -31,12 +34,12 @@ class Colours:
 
 THEMES = {
     "light": Colours(
-        window="#f3f4f6", panel="#ffffff", raised="#e9ebef", border="#d3d7de", canvas="#dde0e5",
+        window="#f3f4f6", panel="#ffffff", raised="#e9ebef", chosen="#ffffff", border="#d3d7de", canvas="#dde0e5",
         text="#1b2129", muted="#5a6472", faint="#a3aab5", accent="#0b66c3", on_accent="#ffffff",
         selection="#dbeafb", good="#0a7553", warning="#9a5b00", bad="#b9302a",
     ),
     "dark": Colours(
-        window="#1b1e23", panel="#23272e", raised="#30353e", border="#3a404a", canvas="#111316",
+        window="#1b1e23", panel="#23272e", raised="#30353e", chosen="#4d5664", border="#3a404a", canvas="#111316",
         text="#e7eaee", muted="#9ba4b0", faint="#616975", accent="#5aa9f2", on_accent="#0b1a29",
         selection="#27405a", good="#4cc79a", warning="#eeb04e", bad="#f48079",
     ),
@@ -76,10 +79,17 @@ class Theme(QObject):
     def icon(self, name: str, ink: str = "text") -> QIcon:
         """A Material Design icon, such as "brush", in one of the theme's colours."""
         checked = self._inks["accent" if ink == "text" else ink]
-        icon: QIcon = qtawesome.icon(
+        icon: QIcon = self._font.icon(
             f"mdi6.{name}", color=self._inks[ink], color_on=checked, color_disabled=self._inks["faint"]
         )
         return icon
+
+    @cached_property
+    def _font(self) -> qtawesome.IconicFont:
+        """Only the one font: `qtawesome.icon` would load a dozen, and on Windows install them."""
+        folder = Path(qtawesome.__file__).with_name("fonts")
+        font, names = (next(folder.glob(f"materialdesignicons6*.{kind}")).name for kind in ("ttf", "json"))
+        return qtawesome.IconicFont(("mdi6", font, names, str(folder)))
 
 
 theme = Theme()

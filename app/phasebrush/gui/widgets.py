@@ -126,6 +126,7 @@ class Choice(QFrame):
     def __init__(self, options: Mapping[str, str] | None = None) -> None:
         super().__init__()
         self.setProperty("role", "choice")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Fixed)
         self.buttons: dict[str, QToolButton] = {}
         self._group, self._row = QButtonGroup(self), row(spacing=0, margins=(2, 2, 2, 2))
         self.setLayout(self._row)

@@ -6,11 +6,13 @@ from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
+from skimage.measure import label
 
 from phasebrush.gui.canvas.backdrop import Backdrop, Contrast
 from phasebrush.gui.canvas.canvas import Canvas
 from phasebrush.gui.canvas.layers import Layer, colour_table, sample
 from phasebrush.gui.canvas.scale_bar import scale_bar
+from phasebrush.gui.canvas.shapes import brush_segment
 from phasebrush.gui.canvas.tools import BrushTool
 from phasebrush.gui.canvas.view import View
 from phasebrush.marks import Marks
@@ -65,6 +67,16 @@ def test_zoomed_out_labels_are_never_averaged_but_the_image_is(canvas):
     assert np.all(screen(canvas)[50:300, 100:500] == 100)
     canvas.set_layer("labels", Layer(np.uint8(1 + 2 * stripes), COLOURS))
     assert set(map(tuple, screen(canvas)[50:300, 100:500].reshape(-1, 3).tolist())) == {RED, BLUE}
+
+
+def test_a_fine_stroke_stays_whole_when_zoomed_far_out(canvas):
+    shape = (4000, 4000)
+    show(canvas, np.zeros(shape, np.uint8))
+    for start, end in (((1003, 500), (1003, 3500)), ((200, 2001), (3200, 2001)), ((200, 200), (3200, 3200))):
+        canvas.set_layer("strokes", Layer(brush_segment(shape, start, end, 1), COLOURS, "rimmed"))
+        extent = np.ptp(np.argwhere((screen(canvas) == RED).all(axis=2)), axis=0)
+        assert extent == pytest.approx(np.subtract(end, start) * canvas.view.zoom, abs=2)
+        assert label((screen(canvas) == RED).all(axis=2)).max() == 1
 
 
 @pytest.mark.parametrize("style", ["fill", "outline", "rimmed", "hatched"])

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from skimage.measure import label, points_in_poly
 
-from phasebrush.gui.canvas.shapes import brush_segment, filled, outside, polygon, rectangle_corners
+from phasebrush.gui.canvas.shapes import brush_segment, polygon, rectangle_corners
 from phasebrush.marks import Marks
 
 SHAPE = (23, 31)
@@ -46,13 +46,3 @@ def test_a_stroke_across_a_gigapixel_costs_its_outline():
     stroke = brush_segment((30_000, 30_000), (0, 0), (29_999, 29_999), 9)
     assert len(stroke.starts) <= 60_000
     assert stroke.counts[1] == pytest.approx(9 * 30_000 * 2**0.5, rel=0.03)
-
-
-@pytest.mark.parametrize("value", [0, 2, 255])
-def test_filling_and_inverting_match_arrays(value):
-    rng = np.random.default_rng(value)
-    labels, region = rng.integers(3, size=SHAPE, dtype=np.uint8), rng.random(SHAPE) < 0.5
-    assert filled(Marks.from_dense(labels), Marks.from_dense(region), value) == Marks.from_dense(
-        np.where(region, value, labels)
-    )
-    assert outside(Marks.from_dense(region)) == Marks.from_dense(~region)

@@ -34,8 +34,10 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self.marks: list[Mark] = []  # call `refresh` when what one draws has changed
         self.layers: dict[str, Layer] = {}
         self._hiding: set[str] = set()
-        self._contrast, self._frame = Contrast(), None
-        self._pixel_size_um: float | None = None
+        self._baring: set[str] = set()
+        self._contrast = Contrast()
+        self._frame: Frame | None = None
+        self._scale: tuple[float | None, int | None] = None, None
         self._pointer: QPointF | None = None
         self._space_held = self._panning = self._using_tool = False
         super().__init__()
@@ -63,20 +65,23 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self.layers[name] = layer
         if changed is None and (layer is before or (layer and before and layer.looks_like(before))):
             return
-        self._recompose(None if changed is None else self.view.rectangle(changed).adjusted(-3, -3, 3, 3))
+        self._recompose(None if changed is None else self.view.rectangle(changed).adjusted(-4, -4, 4, 4))
 
-    def hide_layers(self, reason: str, hidden: bool) -> None:
-        """Show the bare micrograph for as long as any reason holds."""
-        (self._hiding.add if hidden else self._hiding.discard)(reason)
-        self._recompose()
+    def hide_layers(self, reason: str, hidden: bool, *, bare: bool = False) -> None:
+        """Hide the layers for as long as any reason holds; with `bare`, the exclusions and the scale bar too."""
+        reasons = self._baring if bare else self._hiding
+        if hidden != (reason in reasons):
+            reasons ^= {reason}
+            self._recompose()
 
     def set_contrast(self, contrast: Contrast) -> None:
         self._contrast = contrast
         self.refresh()
 
-    def set_pixel_size(self, pixel_size_um: float | None) -> None:
-        if pixel_size_um != self._pixel_size_um:
-            self._pixel_size_um = pixel_size_um
+    def set_scale(self, pixel_size_um: float | None, above_row: int | None = None) -> None:
+        """The scale bar stands on the image's bottom edge, or on `above_row` to keep clear of a data bar."""
+        if (pixel_size_um, above_row) != self._scale:
+            self._scale = pixel_size_um, above_row
             self.refresh()
 
     def set_tool(self, tool: Tool) -> None:
@@ -123,6 +128,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._brief_tool()
         self.refresh()
         self.view_changed.emit()
+        self._move_pointer(self._pointer)
 
     # Drawing
 
@@ -138,7 +144,7 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             if self._frame is None or self._frame.made_for != wanted:
                 self._frame = Frame(*wanted)
             fitting = (layer for layer in self.layers.values() if layer.values.shape == self.backdrop.shape)
-            shown = (layer for layer in fitting if layer.always or not self._hiding)
+            shown = (layer for layer in fitting if not self._baring and (layer.always or not self._hiding))
             self._frame.draw(painter, sorted(shown, key=lambda layer: layer.level))
 
     def drawForeground(self, painter: QPainter, area: QRectF) -> None:
@@ -149,7 +155,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
                 painter.save()
                 mark(painter, view)
                 painter.restore()
-            draw_scale_bar(painter, view, self.backdrop.shape, self._pixel_size_um)
+            if not self._baring:
+                draw_scale_bar(painter, view, self._scale[0], self._scale[1] or self.backdrop.shape[0])
             self.tool.paint(painter, view.to_image(self._pointer) if self._pointer and not self._space_held else None)
 
     # Pointer and keys

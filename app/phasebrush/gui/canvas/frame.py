@@ -13,6 +13,7 @@ from phasebrush.gui.canvas.layers import Layer
 from phasebrush.gui.canvas.view import View
 
 _MOST_PIXELS = 3_200_000  # a larger screen is composed at half its resolution, to stay responsive
+_BOLD_FROM_ZOOM = 2.5
 
 
 class Frame:
@@ -21,7 +22,7 @@ class Frame:
         if view.width * view.height * pixel_ratio**2 > _MOST_PIXELS:
             pixel_ratio = max(1, pixel_ratio / 2)
         self._ratio, fine = pixel_ratio, view.finer(pixel_ratio)
-        self._line = round(pixel_ratio)
+        self._line = round(pixel_ratio) * (2 if view.zoom >= _BOLD_FROM_ZOOM else 1)
         top, self._rows = _positions(fine.top, fine.zoom, fine.height, backdrop.shape[0])
         left, self._columns = _positions(fine.left, fine.zoom, fine.width, backdrop.shape[1])
         self._area = self._stale = QRect(left, top, len(self._columns), len(self._rows))

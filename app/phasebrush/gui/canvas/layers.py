@@ -12,7 +12,9 @@ from phasebrush.arrays import Array, Labels, Mask
 from phasebrush.marks import Marks
 
 _RIM = [0] + [0xB0101010] * 255
-_HATCH_PERIOD = 9
+_SHADE = [0] + [0x78101010] * 255
+_HATCH_PERIOD = 12
+_MOST_THIN_PIXELS = 1_000_000  # more is a whole mask, which shows well enough
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -21,7 +23,7 @@ class Layer:
     colours: list[int]  # 256 ARGB values, one per label: see `colour_table`
     style: Literal["fill", "outline", "rimmed", "hatched"] = "fill"
     level: int = 0  # higher levels are drawn later; the overlay is at 0 and the strokes at 10
-    always: bool = False  # stays while the user peeks beneath the overlay
+    always: bool = False  # stays during a blind count
     newer: Labels | None = None  # replaces `values` where it is not 0
 
     def looks_like(self, other: "Layer") -> bool:
@@ -34,6 +36,8 @@ class Layer:
     ) -> Iterator[tuple[Labels, list[int]]]:
         """What to draw, in order, at the image positions `rows` × `columns`, which begin at `corner` on screen."""
         shown = sample(self.values, rows, columns)
+        if self.style == "rimmed" and isinstance(self.values, Marks):
+            _add_thin_runs(shown, self.values, rows, columns)
         if self.newer is not None:
             newer = sample(self.newer, rows, columns)
             shown = newer + shown * (newer == 0)
@@ -47,7 +51,7 @@ class Layer:
                 return
             lines = cv2.morphologyEx(shown, cv2.MORPH_GRADIENT, pen) > 0
             if self.style == "hatched":
-                yield shown, _RIM
+                yield shown, _SHADE
                 stripe = (np.arange(len(rows) + len(columns) - 1) + sum(corner)) % (_HATCH_PERIOD * line) < line
                 lines |= np.lib.stride_tricks.sliding_window_view(stripe, len(columns))
             yield shown * lines, self.colours
@@ -79,3 +83,18 @@ def _sample_runs(marks: Marks, rows: Array, columns: Array) -> Labels:
     within = np.where(rows[below] == start_rows, np.searchsorted(columns, start_columns), 0)
     lengths = np.diff(below * len(columns) + within, prepend=0, append=len(rows) * len(columns))
     return np.repeat(marks.values[first - 1 : last], lengths).reshape(len(rows), len(columns))
+
+
+def _add_thin_runs(shown: Labels, marks: Marks, rows: Array, columns: Array) -> None:
+    """Zoomed far out, a stroke may pass between the sampled rows or columns. Draw it on the next ones."""
+    step = int(np.diff(columns[:3]).max(initial=0))
+    if step <= 2 or sum(marks.counts.values()) > _MOST_THIN_PIXELS:
+        return
+    runs = np.flatnonzero(marks.values)
+    row, first = np.divmod(marks.starts[runs], marks.shape[1])
+    last = first + np.diff(marks.starts, append=marks.size)[runs] - 1
+    inside = (row > rows[0] - step) & (row <= rows[-1]) & (last > columns[0] - step) & (first <= columns[-1])
+    row, first = np.searchsorted(rows, row[inside]), np.searchsorted(columns, first[inside])
+    lengths = np.minimum(np.searchsorted(columns, last[inside]), len(columns) - 1) - first + 1
+    along = np.arange(lengths.sum()) - np.repeat(np.cumsum(lengths) - lengths - first, lengths)
+    shown[np.repeat(row, lengths), along] = np.repeat(marks.values[runs[inside]], lengths)

@@ -3,7 +3,6 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from phasebrush.arrays import Shape
 from phasebrush.files.lengths import format_length, round_length
 from phasebrush.gui.canvas.view import View
 
@@ -16,10 +15,10 @@ def scale_bar(zoom: float, pixel_size_um: float | None) -> tuple[float, str]:
     return length / (pixel_size_um or 1) * zoom, format_length(length) if pixel_size_um else f"{length:g} px"
 
 
-def draw_scale_bar(painter: QPainter, view: View, shape: Shape, pixel_size_um: float | None) -> None:
+def draw_scale_bar(painter: QPainter, view: View, pixel_size_um: float | None, above_row: int) -> None:
     width, caption = scale_bar(view.zoom, pixel_size_um)
     height = painter.fontMetrics().height() + 16
-    corner = view.to_screen((shape[0], 0))  # the image's, for as long as that is in sight
+    corner = view.to_screen((above_row, 0))  # the image's, for as long as that is in sight
     left, bottom = min(max(corner.x(), 0), view.width - width - 40), max(min(corner.y(), view.height), height + 20)
     plate = QRectF(left + 10, bottom - 10 - height, width + 20, height)
     painter.setPen(Qt.PenStyle.NoPen)

@@ -46,17 +46,6 @@ def rectangle_corners(one: Point, other: Point) -> list[Point]:
     return [one, (one[0], other[1]), other, (other[0], one[1])]
 
 
-def filled(marks: Marks, region: Marks, value: int) -> Marks:
-    """`marks` with `value`, which may be 0, all over `region`."""
-    starts = np.union1d(marks.starts, region.starts)
-    values = np.where(region.at(starts) > 0, np.uint8(value), marks.at(starts))
-    return Marks(marks.shape, starts, values).without(0)  # which joins equal neighbours
-
-
-def outside(region: Marks) -> Marks:
-    return Marks(region.shape, region.starts, (region.values == 0).astype(np.uint8))
-
-
 def _rows(shape: Shape, top: float, bottom: float) -> Array:
     return np.arange(max(0, int(np.floor(top))), min(shape[0], int(np.ceil(bottom))))
 

@@ -123,7 +123,8 @@ class _DragTool(Tool):
         self.drag(point)
         if self.ends and math.dist(*self.ends) * self.view.zoom >= 3:  # less is a slip of the hand
             self.finish(*self.ends)
-        self.abandon()
+        else:
+            self.abandon()
 
     def abandon(self) -> None:
         self.ends = []
@@ -132,10 +133,11 @@ class _DragTool(Tool):
 
 
 class RectangleTool(_DragTool):
-    hint = "Drag a rectangle."
+    hint = "Drag a rectangle. It may start outside the image."
     finished = Signal(object)  # its region
 
     def finish(self, start: Point, end: Point) -> None:
+        self.abandon()
         self.finished.emit(shapes.polygon(self.shape, shapes.rectangle_corners(start, end)))
 
     def paint(self, painter: QPainter, pointer: Point | None) -> None:
@@ -147,7 +149,7 @@ class RectangleTool(_DragTool):
 
 class RulerTool(_DragTool):
     hint = "Drag from one end of the scale bar to the other. Zoom in first for a better measure."
-    measured = Signal(float)  # image pixels
+    measured = Signal(float)  # image pixels; the line stays in sight until `abandon`
 
     def drag(self, point: Point) -> None:
         if self.ends:  # scale bars are level or upright, and a hand is not

@@ -59,7 +59,7 @@ class ClassesPanel(QFrame):
         header.setMinimumSectionSize(24)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        for section, sample in ((_PAINTED, "000 000"), (_AREA, "00.0 %"), (_EYE, "...")):
+        for section, sample in ((_PAINTED, "000 000"), (_AREA, "00.00 %"), (_EYE, "...")):
             header.resizeSection(section, self.fontMetrics().horizontalAdvance(sample) + 14)
         _align_figures(self.list.headerItem())
         self.list.itemPressed.connect(self._pressed)
@@ -92,7 +92,7 @@ class ClassesPanel(QFrame):
                 item.setToolTip(_EYE, f"{'Hide' if row.shown else 'Show'} this class in the overlay")
             item.setText(_PAINTED, grouped(row.painted))
             item.setToolTip(_PAINTED, f"Pixels painted on all fields; {grouped(row.painted_here)} on this one")
-            item.setText(_AREA, "–" if row.area_percent is None else f"{row.area_percent:.1f} %")
+            item.setText(_AREA, "–" if row.area_percent is None else f"{row.area_percent:.2f} %")
             if row.phase.number == chosen and not item.isSelected():
                 self.list.setCurrentItem(item)
         self._rows = rows

@@ -5,7 +5,6 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 
-from phasebrush.files.images import read_image
 from phasebrush.files.label_images import read_strokes, read_truth
 from phasebrush.gui.dialogs import choose_file, choose_files, choose_folder
 from phasebrush.gui.main_window import MainWindow
@@ -13,25 +12,25 @@ from phasebrush.gui.panels.result import counted
 from phasebrush.marks import Marks
 from phasebrush.project import edits
 from phasebrush.project.field import Field
-from phasebrush.workspace.sample import SAMPLE_IMAGE, SAMPLE_STROKES
+from phasebrush.workspace.sample import sample_field
 
 
 class Opening(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._window, self._workspace, page = window, window.workspace, window.page
-        images = page.add_action("file/open", "Open &Images…", self._open_images, "Ctrl+I", "image-plus")
-        page.add_action("file/open", "Open a &Folder of Images…", self._open_folder, "Ctrl+Shift+I")
+        images = page.add_action("file/images", "Open &Images…", self._open_images, "Ctrl+I", "image-plus")
+        page.add_action("file/images", "Open a &Folder of Images…", self._open_folder, "Ctrl+Shift+I")
         self._sample = window.menus.add("help/learn", "Open the Synthetic &Sample", self.open_sample)
         page.needs_field(page.add_action("file/import", "Import Stro&kes…", partial(self._import, whole=False)))
         page.needs_field(page.add_action("file/import", "Import a Truth Mask…", partial(self._import, whole=True)))
-        window.toolbar.addAction(images)
+        window.toolbar.insertAction(window.toolbar.actions()[0], images)
         page.welcome.open_asked.connect(images.trigger)
         page.welcome.sample_asked.connect(self._sample.trigger)
         window.bridge.changed.connect(self._refresh)
 
     def open_sample(self) -> None:
-        self._window.tasks.run("Opening the sample", lambda job: _sample_field(), self._show_sample)
+        self._window.tasks.run("Opening the sample", lambda job: sample_field(), self._show_sample)
 
     def _refresh(self) -> None:
         self._sample.setEnabled(not self._workspace.project.fields)  # its strokes must never train a real project
@@ -68,9 +67,3 @@ class Opening(QObject):
                 self._window.say(f"Imported {found}." if found else f"Nothing is painted in {path.name}.")
 
         self._window.tasks.run("Importing", lambda job: Marks.from_dense(read(path, field.shape, colours)), add)
-
-
-def _sample_field() -> Field:
-    micrograph = read_image(SAMPLE_IMAGE)
-    strokes = Marks.from_dense(read_strokes(SAMPLE_STROKES, micrograph.shape))
-    return Field.from_micrograph(SAMPLE_IMAGE.stem, micrograph, strokes)

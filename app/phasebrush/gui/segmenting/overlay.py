@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QKeyEvent
+from PySide6.QtWidgets import QLayout
 
 from phasebrush.arrays import Labels
 from phasebrush.gui.canvas.backdrop import Backdrop
@@ -37,7 +38,7 @@ class OverlayView(QObject):
             window.page.canvas,
             window.page,
         )
-        self._page = page
+        self._page, self._say = page, window.say
         self.hidden = {_BACKGROUND}  # classes that the overlay leaves clear
         self._showing: tuple[str, str] | None = None
         self._tiles: list[Tile] = []
@@ -50,7 +51,9 @@ class OverlayView(QObject):
         self.opacity.setFixedWidth(90)
         self.opacity.setToolTip("Overlay opacity. Hold Q to peek beneath.")
         page.toolbar.addWidget(spacer())
-        page.toolbar.addWidget(framed(row(label("Overlay", "muted"), self.style, self.opacity, 6, spacing=8)))
+        controls = row(label("Overlay", "muted"), self.style, self.opacity, spacing=8, margins=(0, 0, 14, 0))
+        controls.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
+        page.toolbar.addWidget(framed(controls))
         styles, self._style_actions = QActionGroup(self), {}
         for key, (text, shortcut) in _STYLES.items():
             action = page.add_action("view/overlay", text, lambda key=key: self._choose(key), shortcut, checked=False)  # type: ignore[misc]
@@ -60,7 +63,7 @@ class OverlayView(QObject):
         page.add_action("view/overlay", "Fainter Overlay", lambda: self._step_opacity(-10), ",")
         self._peek = page.add_action("view/overlay", "&Peek Beneath (hold)", lambda: None, "Q", checked=False)
         self._peek.setAutoRepeat(False)
-        self._peek.toggled.connect(lambda peeking: self._canvas.hide_layers("peek", peeking))
+        self._peek.toggled.connect(lambda peeking: self._canvas.hide_layers("peek", peeking, bare=True))
         self._style = self._plain_style = "fill"
         self._choose(recall("overlay/style", "fill"))
         self.style.chosen.connect(self._choose)
@@ -86,7 +89,9 @@ class OverlayView(QObject):
         if style == self._style == "doubt" or style not in _STYLES:  # its key takes the user there and back
             style = self._plain_style
         self._style = style
-        if style != "doubt":
+        if style == "doubt":
+            self._say("Magenta shows where the classifier is unsure. N goes to the spot most worth a stroke.")
+        else:
             self._plain_style = style
             remember("overlay/style", style)
         self.style.set_value(style)

@@ -32,7 +32,7 @@ class SegmentPage(Page):
         self._tools: dict[Tool, QAction] = {}
         self._tool_group, self._needing_field = QActionGroup(self), QActionGroup(self, exclusive=False)
         self._strip_end = self.strip.addWidget(spacer())
-        self._options = row(margins=(6, 0, 6, 0))
+        self._options = row(spacing=14, margins=(6, 0, 6, 0))
         self.toolbar.addWidget(framed(self._options))
         self._banner = label(role="banner")
         self._banner.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
@@ -75,9 +75,9 @@ class SegmentPage(Page):
         self.drawer.switched.connect(lambda current: action.setChecked(current == title))
         return self.needs_field(action)
 
-    def add_tool(self, place: str, text: str, tool: Tool, shortcut: str, icon: str) -> QAction:
+    def add_tool(self, place: str, text: str, tool: Tool, shortcut: str, icon: str, tip: str = "") -> QAction:
         """A tool in the Tools menu and in the strip beside the canvas."""
-        action = self.add_action(place, text, lambda: self.choose_tool(tool), shortcut, icon, checked=False)
+        action = self.add_action(place, text, lambda: self.choose_tool(tool), shortcut, icon, checked=False, tip=tip)
         self._tools[tool] = self._tool_group.addAction(action)
         self.strip.insertAction(self._strip_end, action)
         return action

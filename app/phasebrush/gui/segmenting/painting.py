@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QSpinBox
 
 from phasebrush.arrays import Window
 from phasebrush.gui.canvas.layers import Layer, colour_table
-from phasebrush.gui.canvas.shapes import filled
 from phasebrush.gui.canvas.tools import BrushTool
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.settings import recall, remember
@@ -77,13 +76,13 @@ class Painting(QObject):
 
     def _extend(self, tool: BrushTool, region: Marks, around: Window) -> None:
         if (field := self._workspace.field) and field.shape == region.shape:
-            self._draft = filled(field.strokes if self._draft is None else self._draft, region, self._value(tool))
+            self._draft = (field.strokes if self._draft is None else self._draft).filled(region, self._value(tool))
             self._show_strokes(around)
 
     def _finish(self, tool: BrushTool, region: Marks) -> None:
         if (field := self._workspace.field) and field.shape == region.shape:
             name = "Brush stroke" if tool is self.brush else "Erase"
-            self._workspace.set_strokes(name, field.id, filled(field.strokes, region, self._value(tool)))
+            self._workspace.set_strokes(name, field.id, field.strokes.filled(region, self._value(tool)))
         self._drop_draft()
 
     def _drop_draft(self) -> None:

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QCheckBox
 from phasebrush.arrays import Window
 from phasebrush.errors import InputError
 from phasebrush.gui.canvas.layers import Layer, colour_table
-from phasebrush.gui.canvas.shapes import filled, outside
 from phasebrush.gui.canvas.tools import BrushTool, PolygonTool, RectangleTool
 from phasebrush.gui.dialogs import guarded
 from phasebrush.gui.main_window import MainWindow
@@ -26,7 +25,8 @@ _MODES = {
     "limit": ("&Keep only", "Measure only inside what you draw."),
     "restore": ("&Restore", "Measure what you draw again."),
 }
-_HATCH = colour_table({1: "#ffffff"}, 0.6)
+_PURPOSE = "Exclude a part of the field, or measure only that part"
+_HATCH = colour_table({1: "#ffffff"}, 0.5)
 
 
 class Regions(QObject):
@@ -36,9 +36,9 @@ class Regions(QObject):
         self._draft: Marks | None = None
         self.rectangle, self.polygon = RectangleTool(), PolygonTool()
         self.brush = BrushTool("Brush over the region.  [ ] size")
-        page.add_tool("tools/regions", "Region: &Rectangle", self.rectangle, "R", "selection-remove")
-        page.add_tool("tools/regions", "Region: Pol&ygon", self.polygon, "G", "vector-polygon")
-        page.add_tool("tools/regions", "Region: Br&ush", self.brush, "X", "brush-off")
+        page.add_tool("tools/regions", "Region: &Rectangle", self.rectangle, "R", "selection-remove", _PURPOSE)
+        page.add_tool("tools/regions", "Region: Pol&ygon", self.polygon, "G", "vector-polygon", _PURPOSE)
+        page.add_tool("tools/regions", "Region: Br&ush", self.brush, "X", "brush-off", _PURPOSE)
         painting.add_sized_tool(self.brush)
         for tool in (self.rectangle, self.polygon, self.brush):
             tool.finished.connect(self._finish)
@@ -53,7 +53,7 @@ class Regions(QObject):
             framed(row(self.mode, self.all_fields, spacing=10)), self.rectangle, self.polygon, self.brush
         )
         page.add_tool_options(painting.size_options, *painting.sized_tools)
-        menu, group, self._mode_actions = page.add_submenu("tools/regions", "Regions &Do"), QActionGroup(self), {}
+        menu, group, self._mode_actions = page.add_submenu("tools/regions", "Region M&ode"), QActionGroup(self), {}
         for key, (text, tip) in _MODES.items():
             action = page.add_action(menu, text, lambda key=key: self._set_mode(key), checked=False)  # type: ignore[misc]
             self._mode_actions[key] = group.addAction(action)
@@ -88,8 +88,8 @@ class Regions(QObject):
         if (field := self._workspace.field) and field.shape == region.shape:
             begins = self._draft is None
             if self._draft is None:
-                self._draft = outside(Marks.empty(field.shape)) if self._mode == "limit" else field.excluded
-            self._draft = filled(self._draft, region, self._mode == "exclude")
+                self._draft = Marks.empty(field.shape).inverted() if self._mode == "limit" else field.excluded
+            self._draft = self._draft.filled(region, self._mode == "exclude")
             self._show(None if begins else around)
 
     def _drop_draft(self) -> None:
@@ -102,10 +102,10 @@ class Regions(QObject):
 
     def _apply(self, region: Marks) -> None:
         mode, everywhere = self._mode, self.all_fields.isChecked()
-        area = outside(region) if mode == "limit" else region
+        area = region.inverted() if mode == "limit" else region
         name = {"exclude": "Exclude region", "limit": "Limit to region", "restore": "Restore region"}[mode]
         if region:
-            self._change(name, area.shape, lambda field: filled(field.exclusions, area, mode != "restore"), everywhere)
+            self._change(name, area.shape, lambda field: field.exclusions.filled(area, mode != "restore"), everywhere)
             if mode == "limit":  # a second region apart from the first would leave nothing
                 self._set_mode("restore")
                 self._window.say("Only this region is measured now. Draw more to add to it.")

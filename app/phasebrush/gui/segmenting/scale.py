@@ -7,6 +7,7 @@ from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import counted
 from phasebrush.gui.panels.scale import ScalePanel, describe_scale
 from phasebrush.gui.segmenting.scale_dialog import Calibration, ScaleDialog
+from phasebrush.project.field import Field
 
 
 class Scale(QObject):
@@ -34,9 +35,10 @@ class Scale(QObject):
         self._data_bar.setChecked(bool(field and field.data_bar and field.data_bar_excluded))
         if field:
             self.panel.set_field(field)
-            self._window.page.canvas.set_pixel_size(field.pixel_size_um)
+            self._window.page.canvas.set_scale(field.pixel_size_um, _data_bar_top(field))
 
     def _note_tool(self, tool: Tool) -> None:
+        self._window.page.canvas.hide_layers("ruler", tool is self.ruler, bare=True)  # the bar is often excluded
         if tool is not self.ruler:
             self._tool_before = tool
 
@@ -44,7 +46,12 @@ class Scale(QObject):
         if field := self._workspace.field:
             dialog = ScaleDialog(self._window, field, self._workspace.project.fields, line_pixels)
             dialog.calibrated.connect(self._apply)
+            dialog.rejected.connect(self._forget_line)
             dialog.open()
+
+    def _forget_line(self) -> None:
+        self.ruler.abandon()
+        self._window.page.canvas.refresh()
 
     def _apply(self, calibration: Calibration) -> None:
         size, ids = calibration.pixel_size_um, [field.id for field in calibration.fields]
@@ -60,3 +67,8 @@ class Scale(QObject):
         if field := self._workspace.field:
             name = "Include data bar" if field.data_bar_excluded else "Exclude data bar"
             self._workspace.change_fields(name, [field.id], data_bar_excluded=not field.data_bar_excluded)
+
+
+def _data_bar_top(field: Field) -> int | None:
+    row, column = divmod(int(field.data_bar.starts[-1]), field.shape[1])
+    return row if field.data_bar.values[-1] and not column else None

@@ -2,6 +2,7 @@
 
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.segmenting.classes import Classes
+from phasebrush.gui.segmenting.exporting import Exporting
 from phasebrush.gui.segmenting.guidance import Guidance
 from phasebrush.gui.segmenting.method import MethodChoice
 from phasebrush.gui.segmenting.navigation import Navigation
@@ -27,4 +28,5 @@ def install(window: MainWindow) -> None:
     Regions(window, painting)
     page.separate_tools()
     Scale(window)
+    Exporting(window)
     page.add_section("Display", navigation.contrast)

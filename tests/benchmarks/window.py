@@ -1,0 +1,225 @@
+"""The real window under synthetic mouse events, on synthetic fields.
+
+    python -m tests.benchmarks.window [start] [strokes] [section]
+
+Without a display it draws off screen. A hold is the longest wait of a timer that asks to run every millisecond.
+"""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import pairwise
+from pathlib import Path
+from statistics import median
+
+import numpy as np
+import tifffile
+from PySide6.QtCore import QEvent, QEventLoop, Qt, QTimer
+
+from phasebrush.gui import application
+from phasebrush.gui.segmenting.painting import Painting
+from phasebrush.gui.system import has_display
+from phasebrush.marks import Marks
+from phasebrush.project.edits import set_method
+from phasebrush.segment.method import Method
+from phasebrush.synthetic.strokes import strokes_from
+from phasebrush.synthetic.weld import weld_field
+from phasebrush.workspace.status import State
+from tests.user import LEFT, NO_BUTTON, mouse
+
+STROKE_TARGETS_MS = {Method("gabor19", "bayes"): 60, Method("gabor19", "opf"): 600, Method("context", "bayes"): None}
+HOLD_TARGET_MS = 30
+PAINTED = 20_000
+STARTING = """
+import os
+from phasebrush.cli import main, window
+from phasebrush.gui.system import require_display
+require_display()
+from phasebrush.gui import application
+shown = application.start()
+while not shown.windowHandle().isExposed():
+    application.QApplication.processEvents()
+shown.repaint()
+print(flush=True)
+os._exit(0)
+"""
+
+
+def report(name, value, target=None, unit="ms"):
+    verdict = "" if target is None else f"  target {target:g} {unit}: {'met' if value <= target else 'MISSED'}"
+    print(f"  {name:46}{value:8.0f} {unit}{verdict}", flush=True)
+
+
+class Session:
+    """One window with one field, and a watch on its event loop."""
+
+    def __init__(self, pixels, folder):
+        tifffile.imwrite(folder / "field.tif", pixels)
+        self.window = application.start([folder / "field.tif"])
+        self.window.showNormal()
+        self.window.resize(1366, 768)
+        self.workspace, self.canvas = self.window.workspace, self.window.page.canvas
+        self._beats, self._drawn_at = [], None
+        self._timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer.timeout.connect(lambda: self._beats.append(time.perf_counter()))
+        self._timer.start()
+        self.canvas.marks.append(self._note_drawing)
+        self.run_until(lambda: self.canvas.backdrop is not None)
+
+    def close(self):
+        self._timer.stop()
+        self.window.close_guards.clear()
+        self.window.close()
+
+    def run_until(self, done):
+        loop, check = QEventLoop(), QTimer(interval=2)
+        check.timeout.connect(lambda: done() and loop.quit())
+        check.start()
+        loop.exec()
+        check.stop()
+
+    def rest(self, seconds):
+        end = time.perf_counter() + seconds
+        self.run_until(lambda: time.perf_counter() > end)
+
+    def settle(self):
+        self.run_until(lambda: self.workspace.status.state is not State.WORKING)
+        assert self.workspace.status.state is State.CURRENT, self.workspace.status.message
+
+    def longest_hold(self):
+        """In milliseconds, since the last call."""
+        beats, self._beats = [*self._beats, time.perf_counter()], [time.perf_counter()]
+        return 1000 * max((later - earlier for earlier, later in pairwise(beats)), default=0)
+
+    def drag(self, pixels, button=LEFT):
+        """At the pace of a hand. Gives the moment of release."""
+        positions = [self.canvas.view.to_screen(pixel) for pixel in pixels]
+        mouse(self.canvas, QEvent.Type.MouseButtonPress, positions[0], button, button)
+        for position in positions[1:]:
+            mouse(self.canvas, QEvent.Type.MouseMove, position, NO_BUTTON, button)
+            self.rest(0.008)
+        released = time.perf_counter()
+        mouse(self.canvas, QEvent.Type.MouseButtonRelease, positions[-1], button, NO_BUTTON)
+        return released
+
+    def stroke(self, row, column):
+        """Milliseconds from letting go to the finished overlay on screen, and to the figures."""
+        released = self.drag([(row, column + 3 * step) for step in range(10)])
+        self._drawn_at = None
+        self.run_until(lambda: self._drawn_at)
+        self.settle()
+        return 1000 * (self._drawn_at - released), 1000 * (time.perf_counter() - released)
+
+    def _note_drawing(self, painter, view):
+        overlay, model, layer = self.workspace.overlay, self.workspace.project.model, self.canvas.layers.get("result")
+        if self._drawn_at is None and overlay and model and layer and layer.values is overlay.labels:
+            current = (overlay.model_id, overlay.field_key) == (model.id, self.workspace.field.key)
+            self._drawn_at = time.perf_counter() if current else None
+
+
+def painted_field():
+    field = weld_field((1500, 2000), seed=3)
+    strokes = np.zeros(field.two_class.shape, np.uint8)
+    for seed in range(100):
+        strokes = np.maximum(strokes, strokes_from(field.two_class, seed=seed))
+        if np.count_nonzero(strokes) >= PAINTED:
+            break
+    strokes.flat[np.flatnonzero(strokes)[PAINTED:]] = 0
+    return field, strokes
+
+
+def places(field, count):
+    """Where a short level stroke lies wholly on the background."""
+    clear = np.lib.stride_tricks.sliding_window_view(field.two_class[10:-10:20] == 1, 40, axis=1)[:, ::40].all(axis=2)
+    found = np.argwhere(clear) * (20, 40) + (10, 5)
+    return np.random.default_rng(0).permutation(found)[:count].tolist()
+
+
+def start(folder):
+    print("Start-up, from the command to the window drawn (median of 3)")
+    times = []
+    for _ in range(3):
+        began = time.perf_counter()
+        with subprocess.Popen([sys.executable, "-c", STARTING], stdout=subprocess.PIPE) as process:
+            assert process.stdout.readline()
+            times.append(1000 * (time.perf_counter() - began))
+    report("window up", median(times), 1500)
+
+
+def strokes(folder):
+    print(f"3 megapixels, {PAINTED} painted pixels (median of 5 strokes)")
+    field, painted = painted_field()
+    session = Session(field.pixels, folder)
+    session.window.part(Painting).choose_class(1)
+    for method, target in STROKE_TARGETS_MS.items():
+        session.workspace.edit("Method", lambda project, method=method: set_method(project, method))
+        session.workspace.set_strokes("Strokes", session.workspace.field.id, Marks.from_dense(painted))
+        session.settle()
+        first, *others = places(field, 6)
+        session.stroke(*first)
+        session.longest_hold()
+        overlays, figures = zip(*(session.stroke(*place) for place in others), strict=True)
+        print(f" {method}")
+        report("stroke to finished overlay", median(overlays), target)
+        report("stroke to fraction and count", median(figures))
+        report("longest hold of the event loop", session.longest_hold(), HOLD_TARGET_MS)
+    session.close()
+
+
+def section(folder):
+    print("100 megapixels, default method")
+    field, painted = painted_field()
+    session = Session(np.pad(field.pixels, ((0, 8500), (0, 8000)), "symmetric"), folder)
+    session.window.part(Painting).choose_class(1)
+    began = time.perf_counter()
+    marks = Marks.from_dense(np.pad(painted, ((0, 8500), (0, 8000))))
+    session.workspace.set_strokes("Strokes", session.workspace.field.id, marks)
+    session.settle()
+    report("first result", 1000 * (time.perf_counter() - began))
+    for name, zoom in (("the whole section", session.canvas.view.zoom), ("100 %", 1)):
+        frames = []
+        for step in range(30):
+            began = time.perf_counter()
+            session.canvas.centre_on((5000 + 9 * step / zoom, 5000), zoom)
+            session.canvas.viewport().repaint()
+            frames.append(1000 * (time.perf_counter() - began))
+        report(f"one frame of panning at {name}", median(frames), HOLD_TARGET_MS)
+
+    row, column = places(field, 1)[0]
+    session.canvas.centre_on((row, column), 1)
+    session.rest(0.1)
+    session.longest_hold()
+    released = session.drag([(row, column + step) for step in range(30)])
+    report("longest hold while brushing", session.longest_hold(), HOLD_TARGET_MS)
+
+    def visible_part_is_new():
+        newer = session.canvas.layers["result"].newer
+        return newer is not None and newer[session.canvas.view.visible(newer.shape)][::16, ::16].all()
+
+    session.run_until(lambda: visible_part_is_new() or session.workspace.status.state is not State.WORKING)
+    report("stroke to the visible part's overlay", 1000 * (time.perf_counter() - released))
+    session.drag([(row + 5 * step, column) for step in range(60)], Qt.MouseButton.MiddleButton)
+    report("longest hold, panning while it is segmented", session.longest_hold(), HOLD_TARGET_MS)
+    session.close()
+    if sys.platform == "linux":
+        import resource
+
+        report(
+            "peak memory, with making the input", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, 2000, "MB"
+        )
+
+
+def main():
+    parts = {part.__name__: part for part in (start, strokes, section)}
+    if not has_display():
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+    with tempfile.TemporaryDirectory() as folder:
+        for name in sys.argv[1:] or parts:
+            os.environ["PHASEBRUSH_HOME"] = str(Path(folder, name))
+            parts[name](Path(folder))
+
+
+if __name__ == "__main__":
+    main()
