@@ -45,7 +45,7 @@ def run(arguments: argparse.Namespace) -> int:
     if len(painted) < 2:
         found = "only one class" if painted else "no strokes"
         raise InputError(f"{arguments.strokes.name} has {found}, and at least two classes must be painted.")
-    rules = Rules(measured_class=2 if 2 in painted else painted[1])
+    rules = Rules.for_classes(painted)
     project = options.adjusted(Project((field,), tuple(map(default_class, painted)), method, rules), arguments)
     require_scale(project, field)
 

@@ -1,7 +1,7 @@
 """What the user decides about measuring. Frozen, light to import, and made of values that JSON can hold."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from phasebrush.errors import InputError
@@ -40,6 +40,11 @@ class Rules:
             raise InputError(f"For the island shape, choose {' or '.join(SHAPES)}, not {self.shape!r}.")
         if not 1 < self.needle_aspect < math.inf:
             raise InputError("A needle's aspect ratio must be above 1.")
+
+    @classmethod
+    def for_classes(cls, numbers: Collection[int]) -> "Rules":
+        """The defaults for two or more classes: class 2 is measured, or without it the second lowest."""
+        return cls(measured_class=2 if 2 in numbers else sorted(numbers)[1])
 
     @property
     def needs_scale(self) -> bool:

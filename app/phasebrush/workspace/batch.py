@@ -37,7 +37,7 @@ class Reading:
 
     def field(self, path: Path, page: int, name: str) -> Field:
         field = Field.from_micrograph(name, read_image(path, page))
-        if self.pixel_size_um:
+        if self.pixel_size_um is not None:
             field = replace(field, pixel_size_um=self.pixel_size_um, scale_source="entered by the user")
         return replace(field, data_bar_excluded=not self.keep_data_bar, zone=self.zone or "")
 

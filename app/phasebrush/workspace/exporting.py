@@ -8,10 +8,12 @@ from contextlib import AbstractContextManager, ExitStack, closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from phasebrush.arrays import Labels
 from phasebrush.compute import CORES, UNWATCHED, Job
 from phasebrush.errors import InputError
+from phasebrush.files.atomic import atomic_write
 from phasebrush.files.export.names import file_stems
 from phasebrush.files.export.writer import ExportWriter, Place, Written
 from phasebrush.files.export_choices import Choices
@@ -53,6 +55,13 @@ def export(
     sources = own_sources(project)
     with claimed(folder, sources, overwrite) as output:
         return write_all(with_model(project, job), sources, output, choices, job)
+
+
+def export_report(project: Project, path: Path, job: Job = UNWATCHED) -> None:
+    """The report alone. Whoever chose `path` has agreed to replace it."""
+    with atomic_write(path) as file, TemporaryDirectory(prefix="phasebrush-") as scratch:
+        export(project, Path(scratch), Choices(overlays=False, strokes=False, islands=False, report=True), job)
+        file.write(Path(scratch, "report.pdf").read_bytes())
 
 
 def own_sources(project: Project) -> list[Source]:

@@ -13,7 +13,7 @@ from phasebrush.measure.field import MeasuredField
 from phasebrush.project.project import Project
 from phasebrush.resources import resource
 
-DROPPED_COLOUR, EXCLUDED_COLOUR = "#ffffff", "#000000"
+DROPPED_COLOUR, EXCLUDED_COLOUR = "#7a1fff", "#000000"
 _OPACITY = 0.5
 _MOST_PIXELS, _LONGEST_SIDE = 25_000_000, 65_000  # the second is JPEG's own limit
 
@@ -37,7 +37,7 @@ def displayed(pixels: Array, labels: Labels, longest_side: int = _LONGEST_SIDE) 
 
 
 def overlaid(picture: Array, labels: Labels, measured: MeasuredField, project: Project) -> Array:
-    """Classes in their colours, islands that do not count in white, and what is excluded darkened."""
+    """Classes in their colours, islands that do not count in violet, and what is excluded darkened."""
     height, width = picture.shape[:2]
 
     def sampled(plane: Array) -> Labels:

@@ -80,7 +80,7 @@ class Report:
         page.table(header, rows, (3, 1, 1.1, 1.1, 1.5, 1.1, 2.6), strong_rows=range(len(rows)))
         page.text("The interval covers the sampling of fields, not the classifier's bias.", "note")
         limits = [
-            (self._title(zone.name), name, str(check.limit), f"{_figure(summary.mean)} %", check.verdict)
+            (self._title(zone.name), name, str(check.limit), f"{summary.mean:.2f} %", check.verdict)
             for zone in self._zones
             for name, _, summary, checks in quantities(self._project, zone)
             for check in checks
@@ -165,6 +165,15 @@ class Report:
             rows.append((field.name, f"{size:.4g}" if size else _NONE, *counted, *sized, ", ".join(zone.flags(field))))
         header += f"D50, {unit}", f"D90, {unit}", f"Free path, {unit}", "Flags"
         page.table(header, rows, (2.4, 1.2, 1.3, 1.1, 1.5, 1.1, 1.1, 1.1, 1.2, 1.4), (0, 9))
+        if len(zone.classes) > 2 or any(check.limit.class_number for check in zone.limits):
+            for numbers in np.array_split(list(zone.classes), math.ceil(len(zone.classes) / 6) or 1):
+                self._class_areas(zone, numbers.tolist())
+        page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
+
+    def _class_areas(self, zone: Zone, numbers: Sequence[int]) -> None:
+        header = "Field", *(f"{class_name(self._project.names, number)} area, %" for number in numbers)
+        rows = [(field.name, *(_percent(field.measurement.area_percent(n)) for n in numbers)) for field in zone.fields]
+        self._page.table(header, rows, (3, *[2] * len(numbers)))
 
     def _point_counts(self) -> None:
         for (zone, number), count in self._counts.items():
@@ -175,9 +184,9 @@ class Report:
             least, most = count.difference_interval
             self._page.text(
                 f"The count gives {count.manual:.1f} % (95 % interval {low:.1f} to {high:.1f}). The classifier gives "
-                f"{count.automatic:.1f} % of the same fields, before rules and rejections. At the same points it differs "
-                f"from the count by {count.difference:+.1f} percentage points ({least:+.1f} to {most:+.1f}), and "
-                f"agrees at {count.agreed_percent:.0f} % of them. {count.verdict}"
+                f"{count.automatic:.1f} % of the same fields, before rules and rejections. At the same points it "
+                f"differs from the count by {count.difference:+.1f} percentage points ({least:+.1f} to {most:+.1f}), "
+                f"and agrees at {count.agreed_percent:.0f} % of them. {count.verdict}"
             )
             header = "Field", "Points", "Count, %", "Classifier at the points, %", "Difference", "Whole field, %"
             rows = [
@@ -252,8 +261,9 @@ def _figure(value: float | None, size: float | None = None) -> str:
     """With as many decimals as give `size`, or else the value itself, three or four digits."""
     if value is None:
         return _NONE
-    decimals = min(max(0, 2 - math.floor(math.log10(size or value or 1))) + (size is not None and 10 <= size < 1000), 6)
-    return f"{value:,.{decimals}f}".replace(",", "\N{NARROW NO-BREAK SPACE}")
+    exponent = math.floor(math.log10(size or value or 1))
+    decimals = min((3 if exponent > 0 else 2) - exponent, 6)
+    return _grouped(f"{round(value, decimals):,.{max(decimals, 0)}f}")
 
 
 def _percent(value: float | None) -> str:
@@ -261,7 +271,11 @@ def _percent(value: float | None) -> str:
 
 
 def _whole(value: int | None) -> str:
-    return _figure(value, 1000)
+    return _NONE if value is None else _grouped(f"{value:,}")
+
+
+def _grouped(digits: str) -> str:
+    return digits.replace(",", "\N{NARROW NO-BREAK SPACE}")
 
 
 def _number(count: int, noun: str) -> str:

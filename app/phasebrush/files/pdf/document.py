@@ -99,8 +99,7 @@ class Document:
 
     def legend(self, colours: Mapping[str, str]) -> None:
         """Each name beside a swatch of its "#rrggbb"."""
-        swatches = ("□" if colour == "#ffffff" else f'<font color="{colour}">■</font>' for colour in colours.values())
-        entries = (f"{swatch}&nbsp;{self.paragraph(name).text}" for swatch, name in zip(swatches, colours, strict=True))
+        entries = (f'<font color="{fill}">■</font>&nbsp;{self.paragraph(name).text}' for name, fill in colours.items())
         self._blocks.append(Paragraph(" &nbsp; &nbsp; ".join(entries), self.paragraph("", "body").style))
 
     def beside(self, blocks: Sequence[Block | list[Block]], caption: Sequence[Block] = ()) -> None:

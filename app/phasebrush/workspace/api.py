@@ -1,0 +1,50 @@
+"""The public calls that keep models and run batches."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from phasebrush.compute import UNWATCHED
+from phasebrush.files import model_file
+from phasebrush.files.export_choices import Choices
+from phasebrush.measure.rules import Rules
+from phasebrush.project.classes import default_class
+from phasebrush.project.model_bundle import ModelBundle
+from phasebrush.segment.model import Model
+from phasebrush.workspace.batch import Reading, open_source, run_batch
+from phasebrush.workspace.exporting import Exported, with_model
+
+
+def save_model(
+    path: str | Path, model: Model, rules: Rules | None = None, names: Mapping[int, str] | None = None
+) -> None:
+    """Keep a model for `load_model`, `batch` and the window, with its island rules and its classes' names."""
+    classes = (default_class(number) for number in model.classes)
+    named = tuple(replace(phase, name=(names or {}).get(phase.number, phase.name)) for phase in classes)
+    model_file.save_model(path, ModelBundle(model, named, rules or Rules.for_classes(model.classes)))
+
+
+def load_model(path: str | Path) -> Model:
+    """The model in a model file or a project."""
+    return with_model(open_source(Path(path)), UNWATCHED).bundle().model
+
+
+def load_rules(path: str | Path) -> Rules:
+    """The island rules in a model file or a project."""
+    return open_source(Path(path)).rules
+
+
+def batch(
+    source: str | Path,
+    inputs: str | Path | Iterable[str | Path],
+    folder: str | Path,
+    *,
+    pixel_size_um: float | None = None,
+    recursive: bool = False,
+    overwrite: bool = False,
+    **choices: bool,
+) -> Exported:
+    """What `phasebrush batch` does. The further keywords are those of `Choices`, such as `report=True`."""
+    paths = [Path(inputs)] if isinstance(inputs, str | Path) else [Path(path) for path in inputs]
+    reading, outputs = Reading(recursive, pixel_size_um), Choices(**{"strokes": False, **choices})
+    return run_batch(open_source(Path(source)), paths, Path(folder), outputs, overwrite=overwrite, reading=reading)
