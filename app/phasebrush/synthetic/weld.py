@@ -40,7 +40,7 @@ def weld_field(
 ) -> WeldField:
     """The same `shape` and `seed` give the same specimen and noise, whatever the other settings.
 
-    `gamma2` multiplies the usual 4.5 % of γ2, from 0 until the ferrite is full at a little over 3. `exposure`
+    `gamma2` multiplies the usual 4.5 % of γ2, from 0 until the ferrite is full at 3 or 4. `exposure`
     multiplies the light, of which the darkest corner loses the share `uneven`. `tint` gives a colour etch.
     """
     structure, colonies, surface, camera = np.random.default_rng(seed).spawn(4)
