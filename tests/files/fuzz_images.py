@@ -1,4 +1,4 @@
-"""Read seeded mutations of good files, under a cap on memory and time: `python -m tests.files.fuzz_images ROUNDS [SEED]`."""
+"""Read mutated files under a cap on memory and time: `python -m tests.files.fuzz_images ROUNDS [SEED]`."""
 
 import faulthandler
 import re

@@ -41,7 +41,8 @@ def tescan_sidecar(path, pixels, size=0.25):
 
 def jeol(path, pixels, size=0.25, unit="um", encoding="ascii"):
     tifffile.imwrite(path, pixels, resolution=(270, 270))
-    text = f"$CM_FORMAT JEOL-SEM\r\n$$SM_MICRON_BAR {10 / size:.0f}\r\n$$SM_MICRON_MARKER 10{unit}\r\n$CM_FULL_SIZE {COLUMNS} {ROWS}\r\n"
+    text = f"$CM_FORMAT JEOL-SEM\r\n$$SM_MICRON_BAR {10 / size:.0f}\r\n$$SM_MICRON_MARKER 10{unit}\r\n"
+    text += f"$CM_FULL_SIZE {COLUMNS} {ROWS}\r\n"
     path.with_suffix(".txt").write_bytes(text.encode(encoding))
 
 

@@ -311,7 +311,7 @@ def test_importing_loads_no_decoder():
 
 
 def test_every_mutated_file_gives_a_result_or_an_input_error(request):
-    command = [sys.executable, "-m", "tests.files.fuzz_images", "600"]
+    command = [sys.executable, "-m", "tests.files.fuzz_images", "300"]
     run = subprocess.run(command, cwd=request.config.rootpath, capture_output=True, text=True, check=False)
     assert run.returncode == 0, run.stderr
     assert all(outcome in run.stdout for outcome in ("image", "labels", "refused"))

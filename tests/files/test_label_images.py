@@ -5,7 +5,7 @@ import tifffile
 from PIL import Image, ImageDraw, PngImagePlugin
 
 from phasebrush.errors import InputError
-from phasebrush.files.label_images import read_strokes, read_truth, write_labels
+from phasebrush.files.label_images import label_png, read_strokes, read_truth, write_labels
 
 SHAPE = (40, 60)
 BLACK, WHITE, RED, GREEN, BLUE = (0, 0, 0), (255, 255, 255), (255, 0, 0), (0, 200, 0), (0, 0, 255)
@@ -168,3 +168,10 @@ def test_smoothed_edges_are_refused(path, factor, ink):
     large.reduce(factor).save(path)
     with pytest.raises(InputError, match="anti-aliased"):
         read_truth(path, SHAPE)
+
+
+def test_notes_travel_with_the_labels(path):
+    path.write_bytes(label_png(regions(1, 2), None, {"Description": "γ2 by model 12ab"}))
+    with Image.open(path) as image:
+        assert image.info["Description"] == "γ2 by model 12ab"
+    assert np.array_equal(read_truth(path, SHAPE), regions(1, 2))

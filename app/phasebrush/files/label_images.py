@@ -28,7 +28,7 @@ def read_truth(path: str | os.PathLike[str], shape: Shape, colours: Colours | No
     return _read(Path(path), shape, colours, is_truth=True)
 
 
-def label_png(labels: Labels, colours: Colours | None = None) -> bytes:
+def label_png(labels: Labels, colours: Colours | None = None, notes: Mapping[str, str] | None = None) -> bytes:
     """A PNG whose palette indices are the class numbers and whose palette shows the classes' colours."""
     from PIL import Image, PngImagePlugin
 
@@ -36,10 +36,12 @@ def label_png(labels: Labels, colours: Colours | None = None) -> bytes:
     image = Image.fromarray(labels)
     present = [number for number, count in enumerate(image.histogram()) if number and count]
     image.putpalette(bytes(3) + bytes.fromhex("".join(shown)))
-    notes = PngImagePlugin.PngInfo()
-    notes.add_text(_LEGEND, " ".join(f"{number}={shown[number - 1]}" for number in present))
+    chunks = PngImagePlugin.PngInfo()
+    chunks.add_text(_LEGEND, " ".join(f"{number}={shown[number - 1]}" for number in present))
+    for name, text in (notes or {}).items():
+        chunks.add_text(name, text)
     content = BytesIO()
-    image.save(content, "PNG", pnginfo=notes, compress_level=1, compress_type=_RUN_LENGTH_STRATEGY)
+    image.save(content, "PNG", pnginfo=chunks, compress_level=1, compress_type=_RUN_LENGTH_STRATEGY)
     return content.getvalue()
 
 

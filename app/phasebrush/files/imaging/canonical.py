@@ -1,6 +1,7 @@
 """One form for each picture, however it was stored: the fewest channels and the narrowest type that lose nothing."""
 
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -14,7 +15,7 @@ def colours(raster: Raster) -> Array:
     if raster.palette is None:
         return raster.samples
     used = np.zeros(len(raster.palette), bool)
-    for rows in bands(*raster.samples.shape):
+    for rows in bands(*raster.samples.shape[:2]):
         used[raster.samples[rows]] = True
     table = simplest(raster.palette[np.newaxis].copy(), ~used[np.newaxis])[0]
     return converted(raster.samples, lambda band: table.take(band, axis=0))
@@ -81,11 +82,16 @@ def _from_signed_or_float(pixels: Array, holds: Callable[[Callable[[Array], Arra
     if pixels.dtype.kind == "i" and pixels.itemsize <= 2 and low < -half / 8:  # zero is mid-gray, as ImageJ has it
         return converted(pixels, lambda band: (band.astype(np.int32) + half).astype(f"u{pixels.itemsize}"))
     for factor, kind, slack in ((1, np.uint16, 0.0), (255, np.uint8, 1e-4), (65535, np.uint16, 1e-2)):
-
-        def scaled(band: Array, factor: int = factor) -> Array:
-            return band.astype(float) * factor
-
-        if low >= 0 and high * factor <= np.iinfo(kind).max and (factor == 1 or high > 0.01):
-            if holds(lambda band: np.abs(scaled(band) - np.rint(scaled(band))) <= slack):  # noqa: B023
-                return converted(pixels, lambda band: np.rint(scaled(band)).astype(kind))  # noqa: B023
+        fits = low >= 0 and high * factor <= np.iinfo(kind).max and (factor == 1 or high > 0.01)
+        if fits and holds(partial(_is_whole, factor=factor, slack=slack)):
+            return converted(pixels, partial(_whole, factor=factor, kind=kind))
     return pixels.astype(np.float32, copy=False)
+
+
+def _is_whole(band: Array, factor: int, slack: float) -> Mask:
+    return np.less_equal(np.abs(band.astype(float) * factor - _whole(band, factor, float)), slack)
+
+
+def _whole(band: Array, factor: int, kind: type) -> Array:
+    whole: Array = np.rint(band.astype(float) * factor).astype(kind)
+    return whole

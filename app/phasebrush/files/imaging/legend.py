@@ -60,7 +60,8 @@ def _gray_numbers(found: Swatches) -> Array | None:
 
 def _palette_numbers(found: Swatches, known: Legend, is_truth: bool) -> Array | None:
     """The palette indices, where those count classes. A paint program orders its palette as it likes."""
-    values, colours = np.maximum(found.values, 0), found.colours
+    values: Array = np.maximum(found.values, 0)
+    colours = found.colours
     if set(values) == {0, 255}:  # ImageJ's mask, whatever table it is shown through
         return values // 255 * 2
     by_sight = set(colours) == {0, WHITE} or _matches(colours[colours > 0], known).all() or len(values) > _MOST_NUMBERS
@@ -108,13 +109,10 @@ def _by_colour(found: Swatches, known: Legend, is_truth: bool) -> Labels:
 def _blank(found: Swatches, known: Legend) -> Mask:
     """The swatches that nobody painted: the transparent one, and the paper, which is black or white."""
     colours, share = found.colours, found.areas / found.lengths.sum()
-    transparent, black, white = colours == TRANSPARENT, colours == 0, colours == WHITE
+    black, white = share[colours == 0].sum(), share[colours == WHITE].sum()
     is_gray = (np.ptp(channels(colours), axis=1) == 0).all()
-    if share[transparent].sum() > 0.5:
-        return transparent
-    if not is_gray and share[white].sum() > share[black].sum() and WHITE not in known.values():
-        return transparent | white
-    return transparent | black
+    paper = WHITE if not is_gray and white > black and WHITE not in known.values() else 0
+    return np.isin(colours, [TRANSPARENT] if share[colours == TRANSPARENT].sum() > 0.5 else [TRANSPARENT, paper])
 
 
 def _matches(colours: Array, legend: Legend) -> Labels:

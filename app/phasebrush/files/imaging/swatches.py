@@ -37,12 +37,12 @@ class Swatches:
         before, here, after = self.runs[:-2], self.runs[1:-1], self.runs[2:]
         mixed = ((shown[here] - shown[before]) * (shown[after] - shown[here]) >= 0).all(axis=1)
         thin = np.bincount(here[mixed & (self.lengths[1:-1] <= 3)], minlength=len(shown))
-        blended: Mask = thin > 0.6 * np.bincount(self.runs)
-        return blended & (self.colours != TRANSPARENT)
+        blended: Mask = (thin > 0.6 * np.bincount(self.runs)) & (self.colours != TRANSPARENT)
+        return blended
 
 
 def channels(colours: Array) -> Array:
-    return (colours[:, np.newaxis] >> np.array([16, 8, 0]) & 255).astype(np.int32)
+    return np.stack([colours >> shift & 255 for shift in (16, 8, 0)], axis=1)
 
 
 def swatches(raster: Raster) -> Swatches:
