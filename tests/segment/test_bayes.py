@@ -4,6 +4,7 @@ from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
 from phasebrush.errors import InputError
+from phasebrush.features.gabor import gabor_span
 from phasebrush.segment.bayes import Gaussians, Moments
 
 
@@ -22,9 +23,11 @@ def test_labels_and_doubt_are_those_of_the_equations():
     members = [rows[labels == label].astype(float) for label in (1, 2, 9)]
     own = [np.cov(part.T, bias=True) for part in members]
     pooled = np.average(own, axis=0, weights=[len(part) for part in members])
+    ridge = np.eye(5) * rows.var(axis=0).mean() / len(rows) ** 2
+    shrunk = [(len(part) * c + pooled) / (len(part) + 1) + ridge for part, c in zip(members, own, strict=True)]
     scores = [
-        multivariate_normal(part.mean(0), (len(part) * c + pooled) / (len(part) + 1)).logpdf(rows) + np.log(len(part))
-        for part, c in zip(members, own, strict=True)
+        multivariate_normal(part.mean(0), c).logpdf(rows) + np.log(len(part))
+        for part, c in zip(members, shrunk, strict=True)
     ]
     expected = softmax(np.transpose(scores), axis=1)
     gaussians = fit(rows, labels)
@@ -82,3 +85,20 @@ def test_arrays_bring_the_fit_back_unless_damaged():
     for spoilt in ({"roots": arrays["roots"][:, 1:]}, {"classes": arrays["classes"][::-1]}, {"offsets": None}):
         with pytest.raises(InputError, match="damaged"):
             Gaussians.from_arrays(arrays | spoilt)
+
+
+@pytest.mark.parametrize("painted", [1, 2, 3, 10, 100])
+def test_a_few_noisy_pixels_find_a_plain_difference_in_gray(painted):
+    truth = np.repeat([1, 2], 2000)
+    right = []
+    for rng in np.random.default_rng(4).spawn(20):
+        rows = gabor_span(rng.normal(60 * truth, 4).reshape(-1, 40)).reshape(-1, 5)
+        picks = np.concatenate([rng.choice(1900, painted), 2100 + rng.choice(1900, painted)])
+        right.append(np.mean(fit(rows[picks], truth[picks]).classify(rows)[0] == truth))
+    assert min(right) > 0.97
+
+
+def test_strokes_on_two_flat_patches_also_sort_noisy_pixels():
+    flat = np.concatenate([gabor_span(np.full((20, 20), level)).reshape(-1, 5) for level in (50, 201)])
+    noisy = gabor_span(np.random.default_rng(5).normal(70, 8, (30, 30))).reshape(-1, 5)
+    assert (fit(flat, np.repeat([1, 2], 400)).classify(noisy)[0] == 1).all()

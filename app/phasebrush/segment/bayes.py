@@ -11,7 +11,7 @@ from phasebrush.arrays import Array, Floats, Labels
 from phasebrush.segment.samples import damaged, query_rows, saved_arrays, training_rows
 
 _ROUNDING = 1e-6  # a spread below this share of the values' size is float32 noise, not a direction of the data
-_FLOOR = 1e-6  # least variance of a class in any direction, as a share of that of all samples
+_LEAST_RIDGE = 1e-9
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,19 +36,24 @@ class Moments:
         return self._changed(rows, labels, -1)
 
     def gaussians(self) -> Gaussians:
-        """The fit, inside the span of the samples. Each class borrows one sample's worth of the pooled covariance."""
+        """The fit, in the span of the samples. Each class borrows one sample's worth of the pooled covariance.
+
+        A ridge that fades as the samples grow in number keeps a handful of them from seeming sure of any direction.
+        """
         classes = sorted(self.sums)
         counts = np.array([self.sums[label][0, 0] >> 300 for label in classes], float)
         priors = counts / counts.sum()
         means, covariances = map(np.array, zip(*(_mean_and_covariance(self.sums[k]) for k in classes), strict=True))
-        whiten = _whitening(*_mean_and_covariance(np.sum(list(self.sums.values()), axis=0)))
-        covariances = whiten @ covariances @ whiten.T
+        centre, overall = _mean_and_covariance(np.sum(list(self.sums.values()), axis=0))
+        spreads, directions = np.linalg.eigh(overall)
+        span = directions[:, spreads > _ROUNDING**2 * (centre @ centre + spreads.sum())].T
+        covariances = span @ covariances @ span.T
         pooled = np.tensordot(priors, covariances, 1)
         weights = counts[:, None, None]
         variances, axes = np.linalg.eigh((weights * covariances + pooled) / (weights + 1))
-        variances = np.maximum(variances, _FLOOR)
+        variances += spreads.mean() * max(counts.sum() ** -2, _LEAST_RIDGE)
         roots = np.zeros((len(classes), self.width, self.width), np.float32)
-        roots[:, : len(whiten)] = np.linalg.qr((axes / np.sqrt(2 * variances)[:, None]).mT @ whiten, "r")
+        roots[:, : len(span)] = np.linalg.qr((axes / np.sqrt(2 * variances)[:, None]).mT @ span, "r")
         offsets = np.log(variances).sum(axis=1) / 2 - np.log(priors)
         return Gaussians(np.array(classes, np.uint8), means.astype(np.float32), roots, offsets.astype(np.float32))
 
@@ -118,13 +123,3 @@ def _exact_products(rows: Floats) -> Array:
 def _mean_and_covariance(sums: Array) -> tuple[Floats, Floats]:
     count, totals, products = sums[0, 0], sums[0, 1:], sums[1:, 1:]
     return (totals / count).astype(float), ((products * count - np.outer(totals, totals)) / count**2).astype(float)
-
-
-def _whitening(mean: Floats, covariance: Floats) -> Floats:
-    """(rank, d): takes the directions in which the samples really differ to unit variance, whatever their units."""
-    size = np.sqrt(mean**2 + np.diag(covariance))
-    size[size == 0] = 1
-    variances, axes = np.linalg.eigh(covariance / np.outer(size, size))
-    real = variances > _ROUNDING**2
-    whiten: Floats = (axes[:, real] / np.sqrt(variances[real])).T / size
-    return whiten

@@ -24,7 +24,8 @@ class Grains:
     index: Array  # the grain at each pixel
 
     def habit_at(self, points: Array) -> Array:
-        return self.habits.take(_at(self.index, points), axis=0)
+        habits: Array = self.habits[_at(self.index, points)]
+        return habits
 
 
 def clouds(shape: Shape, size: float, rng: Generator) -> Floats:
