@@ -32,8 +32,9 @@ class User:
         self.window = build_window()
         self._windows.append(self.window)
         self.workspace, self.canvas = self.window.workspace, self.window.page.canvas
+        self.window.setWindowState(Qt.WindowState.WindowNoState)
         self.window.resize(1366, 700)
-        self.window.showNormal()
+        self.window.show()
         self.wait()
         return self.window
 
@@ -104,6 +105,7 @@ class User:
         data.setUrls([QUrl.fromLocalFile(str(path)) for path in paths])
         QApplication.sendEvent(self.window, QDragEnterEvent(where, copy, data, LEFT, NO_KEYS))
         QApplication.sendEvent(self.window, QDropEvent(where, copy, data, LEFT, NO_KEYS))
+        QApplication.processEvents()
         self.wait()
 
     def open_sample(self):

@@ -59,6 +59,7 @@ class Session:
         tifffile.imwrite(folder / "field.tif", pixels)
         self.window = application.start([folder / "field.tif"])
         self.window.showNormal()
+        application.QApplication.processEvents()
         self.window.resize(1366, 768)
         self.workspace, self.canvas = self.window.workspace, self.window.page.canvas
         self._beats, self._drawn_at = [], None

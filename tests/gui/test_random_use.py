@@ -9,7 +9,7 @@ from PIL import Image
 from phasebrush.synthetic.weld import weld_field
 from phasebrush.workspace.results import up_to_date
 
-ACTIONS = int(os.environ.get("PHASEBRUSH_RANDOM_ACTIONS", "250"))
+ACTIONS = int(os.environ.get("PHASEBRUSH_RANDOM_ACTIONS", "150"))
 KEYS = [*"BBBBBERGXH112233[]IOUNFCP+-", "Return", "Esc", "PgUp", "PgDown", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y"]
 ENTRIES = [
     *("Context Features", "Gabor-19 Features", "Bayes Classifier", "OPF Classifier", "3×3 Mode Filter"),

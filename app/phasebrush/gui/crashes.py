@@ -45,9 +45,6 @@ class CrashReporter(QObject):
         sys.excepthook, threading.excepthook = self._hooks
 
     def _report(self, error: BaseException) -> None:
-        if isinstance(error, KeyboardInterrupt):
-            self._window.close()
-            return
         if isinstance(error, USERS_ERRORS):
             show_error(self._window, error)
             return

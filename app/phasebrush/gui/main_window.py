@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QByteArray, QObject, QSize, Qt, Signal
+from PySide6.QtCore import QByteArray, QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QMainWindow, QStackedWidget, QToolBar
 
@@ -16,6 +16,7 @@ from phasebrush.gui.segmenting.page import SegmentPage
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.status import StatusBar
 from phasebrush.gui.widgets import Choice, column, framed, row
+from phasebrush.project.field import Field
 from phasebrush.workspace.workspace import Workspace
 
 Part = TypeVar("Part", bound=QObject)
@@ -57,6 +58,11 @@ class MainWindow(QMainWindow):
     def current_page(self) -> Page:
         return self.pages[self._title]
 
+    @property
+    def field(self) -> Field | None:
+        """The field on the canvas. What is drawn belongs to it, even if another has just been selected."""
+        return self.workspace.project.by_id.get(self.page.field_id)
+
     def part(self, kind: type[Part]) -> Part:
         """The controller or widget of this type."""
         found = self.findChild(kind)
@@ -95,7 +101,8 @@ class MainWindow(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         event.acceptProposedAction()
-        guarded(lambda: (self.current_page.on_drop or self.open_paths)(paths), self)()
+        take = guarded(lambda: (self.current_page.on_drop or self.open_paths)(paths), self)
+        QTimer.singleShot(0, self, take)  # the file manager is frozen until this handler returns
 
     def closeEvent(self, event: QCloseEvent) -> None:
         event.ignore()  # so that an error in a guard keeps the window, and the work in it

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -9,6 +11,7 @@ from PySide6.QtWidgets import QColorDialog, QLabel, QLineEdit
 from phasebrush.gui.panels.method import MethodPanel
 from phasebrush.gui.segmenting.guidance import Guidance
 from phasebrush.segment.method import Method
+from phasebrush.workspace.events import Change, Tile
 from tests.user import LEFT, NO_BUTTON, mouse
 
 DISC, GROUND = (100, 150), (80, 120)
@@ -88,6 +91,34 @@ def test_a_stroke_shows_while_it_is_drawn_and_escape_abandons_it(opened):
     assert not opened.workspace.field.strokes
 
 
+def test_a_stroke_belongs_to_the_field_that_it_was_drawn_on(user, save_discs):
+    user.open(save_discs("a.png"), save_discs("b.png", 1))
+    position = user.canvas.view.to_screen(DISC)
+    mouse(user.canvas, QEvent.Type.MouseButtonPress, position, LEFT, LEFT)
+    user.workspace.step(1)  # as when a file that was being read arrives
+    mouse(user.canvas, QEvent.Type.MouseButtonRelease, position, LEFT, NO_BUTTON)
+    assert [bool(field.strokes) for field in user.workspace.project.fields] == [True, False]
+
+
+def test_finished_tiles_show_before_the_whole_result(brushed, qtbot):
+    brushed.workspace.announce(Tile(brushed.workspace.field.id, np.s_[70:90, 110:130], np.full((20, 20), 2, np.uint8)))
+    qtbot.waitUntil(lambda: not is_gray(brushed.sees(GROUND)))
+    assert not is_gray(brushed.sees(DISC))  # the earlier overlay stays elsewhere
+    brushed.workspace.announce(Change.OVERLAY)
+    brushed.wait()
+    assert is_gray(brushed.sees(GROUND))
+
+
+def test_an_unfamiliar_field_is_flagged(brushed):
+    def flag(project):
+        return replace(project, results={key: replace(each, unfamiliar=True) for key, each in project.results.items()})
+
+    assert "looks unlike" not in words(brushed.window.page.result)
+    brushed.workspace.amend(flag)
+    brushed.wait()
+    assert "looks unlike" in words(brushed.window.page.result)
+
+
 def test_peeking_and_outlines_show_the_micrograph_beneath(brushed):
     brushed.focus()
     QTest.keyPress(brushed.canvas, Qt.Key.Key_Q)
@@ -122,8 +153,8 @@ def test_uncertainty_is_shown_and_a_key_goes_to_a_doubtful_spot(user):
 
 def test_the_fraction_is_called_settled_only_after_strokes_that_leave_it_alone(brushed):
     assert "Settled" not in words(brushed.window.page.result)
-    for _ in range(4):  # a dab within the paint and a hair beyond it
-        brushed.drag((40, 160), (40, 161 + _))
+    for end in range(161, 165):
+        brushed.drag((40, 160), (40, end))
         brushed.wait()
     assert "Settled" in words(brushed.window.page.result)
 

@@ -53,12 +53,16 @@ class Classes(QObject):
     def _refresh(self) -> None:
         project, field, result = self._workspace.project, self._workspace.field, self._workspace.result
         figures = result.figures if result and not self._window.page.blind else None
+        learnt = {
+            *project.painted,
+            *(project.model.classes if project.model else ()),
+        }  # for any other, 0 % says nothing
         rows = [
             ClassRow(
                 phase,
                 project.painted.get(phase.number, 0),
                 field.strokes.counts.get(phase.number, 0) if field else 0,
-                figures.area_percent(phase.number) if figures else None,
+                figures.area_percent(phase.number) if figures and phase.number in learnt else None,
                 phase.number not in self._overlay.hidden,
             )
             for phase in project.classes

@@ -113,7 +113,7 @@ class OverlayView(QObject):
         self._show_result()
 
     def _show_field(self, field: Field | None) -> None:
-        self._showing = None
+        self._showing, self._page.field_id = None, ""
         self._canvas.set_backdrop(None)
         if field is None or not (field.picture.ready or self._workspace.pixels is not None):
             return
@@ -122,6 +122,7 @@ class OverlayView(QObject):
 
         def show(backdrop: Backdrop) -> None:
             if self._showing == showing:
+                self._page.field_id = field.id
                 self._canvas.set_backdrop(backdrop)
 
         if field.strokes.size <= _MOST_PIXELS_PREPARED_AT_ONCE:
@@ -153,7 +154,7 @@ class OverlayView(QObject):
     def _draw_tiles(self) -> None:
         field, tiles, self._tiles = self._workspace.field, self._tiles, []
         for tile in tiles:
-            if field and tile.field_id == field.id == (self._showing and self._showing[0]):
+            if field and tile.field_id == field.id:
                 if self._provisional is None:
                     self._provisional = np.zeros(field.shape, np.uint8)
                 self._provisional[tile.window] = tile.labels

@@ -29,6 +29,7 @@ class SegmentPage(Page):
         self.strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(22, 22))
         self.strip.setProperty("role", "strip")
         self.blind = False
+        self.field_id = ""  # of the field on the canvas, which follows the selection a moment later
         self._tools: dict[Tool, QAction] = {}
         self._tool_group, self._needing_field = QActionGroup(self), QActionGroup(self, exclusive=False)
         self._strip_end = self.strip.addWidget(spacer())
@@ -109,6 +110,8 @@ class SegmentPage(Page):
         if shown is not self._stack.currentWidget():
             self._stack.setCurrentWidget(shown)
             self.canvas.setFocus()
+            if has_field:
+                self.drawer.open(self.drawer.current or recall("layout/tab", ""))
         for part in (self._needing_field, self._tool_group, self.toolbar):
             part.setEnabled(has_field)
 
@@ -133,6 +136,8 @@ class SegmentPage(Page):
         return panel
 
     def _size_drawer(self, title: str) -> None:
+        if self.drawer.isVisible():
+            remember("layout/tab", title)
         height = recall("layout/drawer", 240) if title else self.drawer.maximumHeight()
         self._rows.setSizes([max(1, self._rows.height() - height), height])
 

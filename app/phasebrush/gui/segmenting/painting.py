@@ -20,7 +20,7 @@ _MEASURED_CLASS = 2
 class Painting(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._workspace, self._page, page = window.workspace, window.page, window.page
+        self._window, self._workspace, self._page, page = window, window.workspace, window.page, window.page
         self.number = _MEASURED_CLASS  # the class that the brush paints
         self._draft: Marks | None = None  # the strokes with the one under way
         self.brush = BrushTool("Drag to paint.  1–9 class  ·  [ ] size  ·  Space pans  ·  wheel zooms  ·  Q peeks")
@@ -75,12 +75,12 @@ class Painting(QObject):
         return self.number if tool is self.brush else 0
 
     def _extend(self, tool: BrushTool, region: Marks, around: Window) -> None:
-        if (field := self._workspace.field) and field.shape == region.shape:
+        if field := self._window.field:
             self._draft = (field.strokes if self._draft is None else self._draft).filled(region, self._value(tool))
             self._show_strokes(around)
 
     def _finish(self, tool: BrushTool, region: Marks) -> None:
-        if (field := self._workspace.field) and field.shape == region.shape:
+        if field := self._window.field:
             name = "Brush stroke" if tool is self.brush else "Erase"
             self._workspace.set_strokes(name, field.id, field.strokes.filled(region, self._value(tool)))
         self._drop_draft()

@@ -1,27 +1,39 @@
 """Puts the workspace's figures and state into words."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 
+from phasebrush import __version__
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import Note, Readout, counted
+from phasebrush.gui.settings import recall, remember
 from phasebrush.measure.rules import class_name
+from phasebrush.project.summary import record_of
 from phasebrush.segment.guidance import SETTLED_STROKES, settled
 from phasebrush.workspace.status import State, Status
 from phasebrush.workspace.workspace import Workspace
 
 _UNFAMILIAR = "This field looks unlike those that the model learnt from. Check the overlay, and brush on it."
+_FIRST_RUN = "The first result on a computer takes longer, as the code is compiled for it."
 
 
 class Figures(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
         self._workspace, self._page = window.workspace, window.page
+        self._first_run = recall("compiled_version", "") != __version__
         window.bridge.changed.connect(self._refresh)
         window.page.blind_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
         status = self._workspace.status
         shown = readout(self._workspace, status)
+        if self._first_run and status.state is State.WORKING and status.progress is None:
+            shown = replace(shown, trend=Note(_FIRST_RUN))
+        elif self._first_run and status.state is State.CURRENT:
+            self._first_run = False
+            remember("compiled_version", __version__)
         if self._page.blind:
             shown = Readout(shown.title, Note("Hidden while you count", icon="eye-off-outline"))
         self._page.result.set_readout(shown)
@@ -40,10 +52,11 @@ def readout(workspace: Workspace, status: Status) -> Readout:
     latest = result or project.results.get(field.id)
     if latest is None or status.state is State.FAILED:
         return Readout(title, _state(status), denominator=denominator)
-    islands, rules = latest.figures.islands, latest.figures.rules
+    figures = record_of(project, field, latest).measurement
+    islands, rules = figures.islands, figures.rules
     if (rules.measured_class, rules.denominator) != (project.rules.measured_class, project.rules.denominator):
         islands = None  # an old figure must not stand under a new caption
-    warning = latest.figures.problem or (_UNFAMILIAR if latest.unfamiliar else "")
+    warning = figures.problem or (_UNFAMILIAR if latest.unfamiliar else "")
     return Readout(
         title,
         _state(status),

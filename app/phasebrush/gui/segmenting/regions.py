@@ -85,7 +85,7 @@ class Regions(QObject):
         self._window.page.canvas.set_layer("excluded", layer, changed)
 
     def _extend(self, region: Marks, around: Window) -> None:
-        if (field := self._workspace.field) and field.shape == region.shape:
+        if field := self._window.field:
             begins = self._draft is None
             if self._draft is None:
                 self._draft = Marks.empty(field.shape).inverted() if self._mode == "limit" else field.excluded
@@ -111,7 +111,7 @@ class Regions(QObject):
                 self._window.say("Only this region is measured now. Draw more to add to it.")
 
     def _copy_to_all(self) -> None:
-        if source := self._workspace.field:
+        if source := self._window.field:
             self._change(
                 "Apply exclusions", source.shape, lambda field: field.exclusions.covered_by(source.exclusions), True
             )
@@ -121,7 +121,7 @@ class Regions(QObject):
             self._workspace.change_fields("Clear exclusions", [field.id], exclusions=Marks.empty(field.shape))
 
     def _change(self, name: str, shape: tuple[int, int], new: Callable[[Field], Marks], everywhere: bool) -> None:
-        selected, fields = self._workspace.field, self._workspace.project.fields
+        selected, fields = self._window.field, self._workspace.project.fields
         targets = [field for field in fields if field.shape == shape and (everywhere or field is selected)]
         changes = {field.id: {"exclusions": new(field)} for field in targets}
         for field in targets:

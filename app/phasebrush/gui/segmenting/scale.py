@@ -43,7 +43,7 @@ class Scale(QObject):
             self._tool_before = tool
 
     def _ask(self, line_pixels: float | None) -> None:
-        if field := self._workspace.field:
+        if field := self._window.field:
             dialog = ScaleDialog(self._window, field, self._workspace.project.fields, line_pixels)
             dialog.calibrated.connect(self._apply)
             dialog.rejected.connect(self._forget_line)
