@@ -27,7 +27,8 @@ def run(arguments: argparse.Namespace) -> int:
     project = options.adjusted(open_source(arguments.source), arguments)
     reading = replace(options.reading(arguments), recursive=arguments.recursive)
     inputs = [path for given in arguments.inputs for path in _expanded(given)]
-    with options.offering_overwrite(), tqdm(unit=" fields", disable=None, leave=False) as bar:
+    tqdm.monitor_interval = 0  # its watcher thread would outlive the bar
+    with options.offering_overwrite(), tqdm(unit=" fields", miniters=1, disable=None, leave=False) as bar:
 
         def advance(done: int, total: int) -> None:
             bar.total = total

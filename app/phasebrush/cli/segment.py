@@ -1,6 +1,7 @@
 """phasebrush segment: one image and a picture of strokes in, masks and tables out."""
 
 import argparse
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 
@@ -54,9 +55,9 @@ def run(arguments: argparse.Namespace) -> int:
     with options.offering_overwrite(), claimed(arguments.output, [source], arguments.overwrite) as output:
         output.claim([model_file] if model_file else [])
         project = with_model(project, UNWATCHED)
-        exported = write_all(project, [source], output, options.choices(arguments), UNWATCHED)
-        if model_file:
-            with output.writing(model_file, [source.origin], "") as file:
+        with output.writing(model_file, [source.origin], "") if model_file else nullcontext() as file:
+            exported = write_all(project, [source], output, options.choices(arguments), UNWATCHED)
+            if file:
                 write_model(file, project.bundle())
     options.print_results(project, exported)
     return 0

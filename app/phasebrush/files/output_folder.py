@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import threading
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -103,6 +104,7 @@ def output_folder(path: Path, origins: Iterable[str], overwrite: bool) -> Iterat
             path.mkdir(parents=True, exist_ok=True)
             stack.enter_context(FileLock(lock, timeout=0))
             stack.callback(_remove, lock)
+            _sweep(path)
             folder = OutputFolder(path, origins, overwrite)
         except Timeout as error:
             raise InputError(f"Another export is writing to {path}: wait for it, or choose another folder.") from error
@@ -114,9 +116,16 @@ def output_folder(path: Path, origins: Iterable[str], overwrite: bool) -> Iterat
         folder.tidy()
 
 
-def _remove(lock: Path) -> None:
-    with suppress(OSError):  # Windows removes it on release instead
-        lock.unlink()
+def _sweep(path: Path) -> None:
+    """Remove the half-written results that a killed run left. Under the lock, nobody is still writing them."""
+    for leftover in path.glob(".*.tmp"):
+        if re.fullmatch(r"\..+\.(csv|xlsx|pdf|png|tif|jpg)\.[0-9a-f]{8}\.tmp", leftover.name):
+            _remove(leftover)
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):  # Windows keeps a file that is in use, and removes the lock on release instead
+        path.unlink()
 
 
 def _line(entry: Entry) -> bytes:

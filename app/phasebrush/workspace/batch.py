@@ -84,7 +84,7 @@ def require_scale(project: Project, field: Field) -> None:
 
 def _sources(project: Project, inputs: Iterable[Path], reading: Reading, job: Job) -> list[Source]:
     files, unusable = _files(map(Path, inputs), reading.recursive)
-    folders = list(dict.fromkeys(path.parent.resolve() for path in files))
+    folders = list(dict.fromkeys(path.parent.resolve() for path in files if path.is_file()))
     zones = dict(zip(folders, shortest_names(folders, [folder.name for folder in folders]), strict=True))
     found: list[tuple[Path, int, str]] = []
     for path, name in zip(files, field_names(files), strict=True):
@@ -98,7 +98,7 @@ def _sources(project: Project, inputs: Iterable[Path], reading: Reading, job: Jo
     for (path, page, _), name in zip(found, numbered_apart(name for _, _, name in found), strict=True):
         own = reading
         if reading.zone is None and len(folders) > 1:
-            own = replace(reading, zone=zones[path.parent.resolve()])
+            own = replace(reading, zone=zones.get(path.parent.resolve()))
         sources.append(Source(name, file_origin(path, page), partial(_load, project, own, path, page, name)))
     return sources
 
