@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QWidget
 
 from phasebrush.gui.dialogs import guarded, show_error
 from phasebrush.gui.tasks import Task, Tasks, throw
-from phasebrush.workspace.adding import Added
 from phasebrush.workspace.events import Change, Event, Failure, Problem, Tile
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
@@ -54,7 +53,7 @@ class Bridge(QObject):
         future.add_done_callback(lambda _: self._later(finish))
 
     def add_files(self, paths: Sequence[Path]) -> None:
-        self.when_done(self._workspace.add_files(paths), self._report_skipped)
+        self.when_done(self._workspace.add_files(paths), lambda added: self.report_skipped(added.skipped))
 
     def close(self) -> None:
         self._closed = True
@@ -101,8 +100,8 @@ class Bridge(QObject):
         self._tasks.watch(self._segmenting, status.state is State.WORKING)
         self._tasks.watch(self._adding, adding is not None)
 
-    def _report_skipped(self, added: Added) -> None:
-        if problems := added.skipped:
+    def report_skipped(self, problems: Sequence[str]) -> None:
+        if problems:
             more = len(problems) > _MOST_PROBLEMS_LISTED
             listed = [*problems[:_MOST_PROBLEMS_LISTED], *([f"… {len(problems)} in all."] if more else [])]
             show_error(self._window, "\n".join(listed), "\n".join(problems) if more else "")

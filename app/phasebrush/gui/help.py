@@ -34,6 +34,7 @@ class Shortcuts(QDialog):
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         groups = {"On the image": list(_ON_THE_CANVAS)} if window.current_page is window.page else {}
         groups |= {plain(menu.title()): entries for menu in window.menus.top if (entries := list(_shortcuts(menu)))}
+        self.list.setStyleSheet("QTreeView::item { padding: 2px 12px 2px 4px; }")
         bold = self.font()
         bold.setBold(True)
         for title, entries in groups.items():

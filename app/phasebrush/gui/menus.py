@@ -18,7 +18,7 @@ PLACES = {
     "&Tools": ("paint", "brush", "regions", "exclusions", "scale", "islands"),
     "&Segment": ("guidance", "method", "update"),
     "&Measure": ("islands", "zones", "check", "batch"),
-    "&Grade": ("assign", "train", "compare"),
+    "&Grade": ("images", "assign", "train", "compare"),
     "&Help": ("learn", "about"),
 }
 Shortcut = str | QKeySequence.StandardKey

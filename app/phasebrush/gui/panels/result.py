@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QFrame, QWidget
 
 from phasebrush.gui.theme import icon, set_role, theme
@@ -51,7 +51,7 @@ class NoteLine(QWidget):
 
     def _draw_icon(self) -> None:
         if self.note:
-            self._icon.setPixmap(icon(self.note.icon, self.note.tone).pixmap(17, 17))
+            self._icon.setPixmap(icon(self.note.icon, self.note.tone).pixmap(QSize(16, 16), self.devicePixelRatioF()))
 
 
 class ResultPanel(QFrame):

@@ -40,6 +40,7 @@ class OverlayView(QObject):
         )
         self._page, self._say = page, window.say
         self.hidden = {_BACKGROUND}  # classes that the overlay leaves clear
+        self._measured = 0
         self._showing: tuple[str, str] | None = None
         self._tiles: list[Tile] = []
         self._provisional: Labels | None = None
@@ -103,8 +104,12 @@ class OverlayView(QObject):
         remember("overlay/opacity", self.opacity.value())
 
     def _refresh(self, change: Change) -> None:
-        field = self._workspace.field
+        field, project = self._workspace.field, self._workspace.project
         self._page.set_has_field(field is not None)
+        self.hidden &= project.names.keys()
+        if project.rules.measured_class != self._measured:  # what is being measured must be in sight
+            self._measured = project.rules.measured_class
+            self.hidden.discard(self._measured)
         if change & (Change.OVERLAY | Change.FIELD):
             self._tiles, self._provisional = [], None
             self._tile_timer.stop()
