@@ -14,7 +14,7 @@ from tests.benchmarks.projects import report
 EVERY_RULE = Rules(least_size=0.2, fill_holes=True, split_touching=True, shape="equiaxed")
 
 
-def crowded(shape=(1500, 2000), blur=1.4):
+def crowded(shape=(1500, 2000), blur=0.95):
     noise = cv2.GaussianBlur(np.random.default_rng(0).standard_normal(shape, np.float32), (0, 0), blur)
     return 1 + (noise > 0.9 * noise.std()).astype(np.uint8)
 

@@ -138,7 +138,6 @@ def test_stale_results_are_recomputed_before_they_leave(project, tmp_path):
     first = project.fields[0]
     changed = edits.set_strokes(project, first.id, first.strokes.painted((0, 0), np.ones((40, 40), bool), 2))
     assert summary.zones(changed) == []
-    assert summary.zones(changed, provisional=True)[0].fraction == summary.zones(project)[0].fraction
     export(changed, tmp_path)
     fresh = up_to_date(changed)
     assert {row["model"] for row in rows_of(tmp_path / "fields.csv")} == {fresh.model.id} != {project.model.id}

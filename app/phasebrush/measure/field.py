@@ -57,17 +57,12 @@ def measure_field(
     labels = _checked(labels, pixel_size_um)
     areas = _class_areas(labels)
     measured = int(areas[1:].sum())
+    present = (np.flatnonzero(areas[1:]) + 1).tolist()
     shaped = with_holes_filled(labels, rules.measured_class) if rules.fill_holes else labels
+    counts = {n: connect(runs_of(labels, n)) for n in present if n != rules.measured_class or rules.fill_holes}
     runs = runs_of(shaped, rules.measured_class)
     count = connect(runs)
-    classes = tuple(
-        ClassResult(
-            number,
-            int(areas[number]),
-            count if number == rules.measured_class and shaped is labels else connect(runs_of(labels, number)),
-        )
-        for number in (np.flatnonzero(areas[1:]) + 1).tolist()
-    )
+    classes = tuple(ClassResult(number, int(areas[number]), counts.get(number, count)) for number in present)
     if rules.split_touching:
         runs, count = split_touching(runs, count)
     shapes = Shapes.of(runs, count)
@@ -110,8 +105,8 @@ def _checked(labels: Labels, pixel_size_um: float | None) -> Labels:
 def _class_areas(labels: Labels) -> Array:
     flat = labels.ravel()
     bands = (flat[start : start + _BAND].reshape(1, -1) for start in range(0, flat.size, _BAND))
-    areas: Array = np.sum([cv2.calcHist([band], [0], None, [256], [0, 256]).ravel() for band in bands], 0, np.int64)
-    return areas
+    areas: Array = np.array([cv2.calcHist([band], [0], None, [256], [0, 256]).ravel() for band in bands], np.int64)
+    return np.asarray(areas.sum(axis=0))
 
 
 def _judge(runs: Array, shapes: Shapes, rules: Rules, pixel_size_um: float | None) -> Labels:
@@ -179,7 +174,7 @@ def _intercepts(labels: Labels, runs: Array, counted: Mask) -> tuple[int, int]:
     """With every row and column as a test line: the island boundaries crossed, and the lines' measured length."""
     height, width = labels.shape
     line, above = np.zeros(width + 1, np.uint8), np.zeros(width + 1, np.uint8)  # 0 excluded, 1 matrix, 2 island
-    crossings = length = run = 0
+    crossings, length, run = np.int64(0), np.int64(0), 0
     for row in range(height):
         line, above = above, line
         for column in range(width):
@@ -193,4 +188,4 @@ def _intercepts(labels: Labels, runs: Array, counted: Mask) -> tuple[int, int]:
             across, down = np.uint8(line[column] * line[column + 1]), np.uint8(line[column] * above[column])
             crossings += np.uint8(across == 2) + np.uint8(down == 2)
             length += np.uint8(across != 0) + np.uint8(down != 0)
-    return crossings, length
+    return int(crossings), int(length)

@@ -42,7 +42,9 @@ def with_holes_filled(labels: Labels, number: int) -> Labels:
     enclosed[owner[(row == 0) | (row == labels.shape[0] - 1) | (start == 0) | (stop == labels.shape[1])]] = 0
     filled = labels.copy()
     _paint(gaps, enclosed * np.uint8(number), filled, 0, 0)
-    return np.multiply(filled, labels > 0, out=filled)
+    filled *= labels > 0
+    filled.flags.writeable = labels.flags.writeable  # numba compiles apart for each kind
+    return filled
 
 
 @kernel()

@@ -21,7 +21,8 @@ class Shapes:
     @property
     def diameter(self) -> Floats:
         """Of the circle with the same area."""
-        return np.sqrt(self.area * (4 / np.pi))
+        diameter: Floats = np.sqrt(self.area * (4 / np.pi))
+        return diameter
 
     @property
     def width(self) -> Floats:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from phasebrush.arrays import Array, Floats
+from phasebrush.arrays import Array
 from phasebrush.compute import kernel
 from phasebrush.measure.runs import OWNER, ROW, START, STOP
 from phasebrush.measure.shapes import Shapes, by_island
@@ -59,7 +59,7 @@ def _lay_out(runs: Array, shifts: Array, sheet: Array) -> None:
 
 
 @kernel()
-def _flood(depth: Floats, deepest_first: Array, width: int) -> Array:
+def _flood(depth: Array, deepest_first: Array, width: int) -> Array:
     """Each pixel's part. Basins grow from the deepest pixels, and merge unless they meet at a neck."""
     basin = np.zeros(len(depth), np.int32)
     parent, peak = np.zeros(len(deepest_first) + 1, np.int32), np.zeros(len(deepest_first) + 1, np.float32)

@@ -1,8 +1,7 @@
-"""A project's figures across fields."""
+"""A project's figures across fields. Results that are out of date take no part."""
 
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 
 from phasebrush.measure.point_count import Comparison, CountedField, compare, counted_field
 from phasebrush.measure.rules import class_name
@@ -24,15 +23,13 @@ def record_of(project: Project, field: Field, result: StoredResult) -> FieldReco
     return FieldRecord(field.id, field.name, field.zone, figures, result.unfamiliar, field.reviewed, field.image_key)
 
 
-def records(project: Project, provisional: bool = False) -> list[FieldRecord]:
-    """`provisional` adds outdated results of the same quantity. They may be shown, marked as such, but not exported."""
-    result_of = partial(_of_same_quantity, project) if provisional else project.current_result
-    results = ((field, result_of(field.id)) for field in project.fields)
+def records(project: Project) -> list[FieldRecord]:
+    results = ((field, project.current_result(field.id)) for field in project.fields)
     return [record_of(project, field, result) for field, result in results if result]
 
 
-def zones(project: Project, provisional: bool = False) -> list[Zone]:
-    return summarise_zones(records(project, provisional), project.limits, known_classes(project))
+def zones(project: Project) -> list[Zone]:
+    return summarise_zones(records(project), project.limits, known_classes(project))
 
 
 def count_of(field: Field, result: StoredResult | None) -> CountedField | None:
@@ -53,10 +50,3 @@ def comparisons(counts: Iterable[tuple[str, CountedField | None]]) -> dict[tuple
 
 def point_counts(project: Project) -> dict[tuple[str, int], Comparison]:
     return comparisons((field.zone, count_of(field, project.current_labels(field.id))) for field in project.fields)
-
-
-def _of_same_quantity(project: Project, field_id: str) -> StoredResult | None:
-    if not (result := project.results.get(field_id)):
-        return None
-    then, now = result.figures.rules, project.rules
-    return result if (then.measured_class, then.denominator) == (now.measured_class, now.denominator) else None

@@ -55,7 +55,7 @@ def is_export(path: Path) -> bool:
 
 
 def _safe(name: str) -> str:
-    stem = re.sub(r'[\x00-\x1f<>:"/\\|?*]', "_", name).encode(errors="ignore")[:_LONGEST_STEM].decode(errors="ignore")
+    stem = re.sub(r'[\x00-\x1f<>:;"/\\|?*]', "_", name).encode(errors="ignore")[:_LONGEST_STEM].decode(errors="ignore")
     stem = stem.strip(" .") or "Field"
     # A leading sign would read as a formula or an option; Windows keeps the other names for devices.
     return f"_{stem}" if re.match(r"[-+=@]|(con|prn|aux|nul|com\d|lpt\d) *(\.|$)", stem, re.IGNORECASE) else stem

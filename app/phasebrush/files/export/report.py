@@ -11,6 +11,7 @@ import numpy as np
 
 from phasebrush.compute import Job
 from phasebrush.files.export.facts import SOFTWARE, FieldFacts, provenance
+from phasebrush.files.export.figures import UNKNOWN, figure_text, percent_text, plural, statistics_text, whole_text
 from phasebrush.files.export.overlay import DROPPED_COLOUR, tints
 from phasebrush.files.export.rows import quantities
 from phasebrush.files.lengths import format_length
@@ -19,16 +20,19 @@ from phasebrush.files.pdf.plots import HEIGHT, running_plot, size_plot
 from phasebrush.measure.islands import size_histogram
 from phasebrush.measure.point_count import Comparison
 from phasebrush.measure.rules import class_name
-from phasebrush.measure.statistics import AIM_RA, Summary
+from phasebrush.measure.statistics import AIM_RA
 from phasebrush.measure.zones import Zone, review_order
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import LABELS
 from phasebrush.project.summary import known_classes
 
 MOST_PICTURED = 200
-_NONE = "–"
 _ALWAYS_SHOWN = ("name", "etchant", "operator")
 _PICTURE_HEIGHT = 186
+_EDGE_RULE = (
+    "Islands cut by the frame or an exclusion stay in the fraction and the count. "
+    "Density and sizes come from whole islands, weighted after Miles and Lantuéjoul."
+)
 
 
 class Report:
@@ -74,7 +78,11 @@ class Report:
         page.heading(f"{self._measured} islands, in % of {self._whole}")
         header = "Zone", "Fields", "Mean", "s", "95 % interval", "%RA", f"More fields for {AIM_RA:g} %RA"
         rows = [
-            (self._title(zone.name), *_statistics(zone.fraction), _whole(zone.fraction and zone.fraction.more_fields))
+            (
+                self._title(zone.name),
+                *statistics_text(zone.fraction),
+                whole_text(getattr(zone.fraction, "more_fields", None)),
+            )
             for zone in self._zones
         ]
         page.table(header, rows, (3, 1, 1.1, 1.1, 1.5, 1.1, 2.6), strong_rows=range(len(rows)))
@@ -106,14 +114,14 @@ class Report:
         model = project.bundle().model
         trained = "loaded from a model file"
         if not project.loaded_model:
-            trained = f"trained on {_number(sum(project.painted.values()), 'painted pixel')} in "
-            trained += _number(len(project.brushed), "field")
+            trained = f"trained on {plural(sum(project.painted.values()), 'painted pixel')} in "
+            trained += plural(len(project.brushed), "field")
         if model.pixel_size_um:
             trained += f", at {format_length(model.pixel_size_um)} per pixel"
         sizes = sorted({figure.pixel_size_um for figure in figures if figure.pixel_size_um})
         scale = " to ".join(dict.fromkeys(f"{size:.4g}" for size in sizes[:1] + sizes[-1:])) + " µm per pixel"
         if unscaled := sum(not figure.pixel_size_um for figure in figures):
-            scale = f"{scale}; none in {_number(unscaled, 'field')}" if sizes else "none, so lengths are in pixels"
+            scale = f"{scale}; none in {plural(unscaled, 'field')}" if sizes else "none, so lengths are in pixels"
         rejected = sum(figure.islands.rejected for figure in figures if figure.islands)
         painted = sum(sum(field.painted.values()) for field in self._facts)
         reviewed = sum(field.record.reviewed for field in self._facts)
@@ -127,11 +135,11 @@ class Report:
                 ("Denominator", f"{self._whole}, without excluded pixels"),
                 ("Islands", f"8-connected regions of {self._measured}; {settings['rules']}"),
                 ("Edge rule", _EDGE_RULE),
-                ("Manual edits", f"{_number(rejected, 'island')} rejected, {_number(painted, 'pixel')} painted"),
-                ("Review", f"{reviewed} of {_number(len(figures), 'field')} marked as reviewed"),
+                ("Manual edits", f"{plural(rejected, 'island')} rejected, {plural(painted, 'pixel')} painted"),
+                ("Review", f"{reviewed} of {plural(len(figures), 'field')} marked as reviewed"),
                 (
                     "Point count",
-                    _number(sum(c.points for c in self._counts.values()), "point") if self._counts else "none",
+                    plural(sum(c.points for c in self._counts.values()), "point") if self._counts else "none",
                 ),
                 ("Software", SOFTWARE),
             ]
@@ -140,7 +148,7 @@ class Report:
     def _zone(self, zone: Zone) -> None:
         page, width = self._page, column_width(2)
         page.heading(self._title(zone.name), room=HEIGHT + 170)
-        rows = [(name, unit, *_statistics(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
+        rows = [(name, unit, *statistics_text(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
         header = "Quantity", "Unit", "Fields", "Mean", "s", "95 % interval", "%RA"
         page.table(header, rows, (3, 2.4, 0.9, 1.3, 1.3, 1.5, 0.9), (0, 1), strong_rows=[0] if zone.fraction else [])
         plots: list[list[Block]] = []
@@ -154,25 +162,32 @@ class Report:
             plots.append([title, size_plot(*size_histogram(*sizes), zone.unit, width)])
         if plots:
             page.beside(plots)
-        unit, per = zone.unit, zone.density_unit
-        header = "Field", "µm per pixel", "Island fraction, %", "Islands", f"Per {per}", f"D10, {unit}"
-        rows = []
-        for field in zone.fields:
-            islands, size = field.measurement.islands, field.measurement.pixel_size_um
-            names = "density", "d10", "d50", "d90", "mean_free_path"
-            sized = (_figure(getattr(islands, name) if field in alike else None) for name in names)
-            counted = _percent(field.percent), _whole(islands and islands.count)
-            rows.append((field.name, f"{size:.4g}" if size else _NONE, *counted, *sized, ", ".join(zone.flags(field))))
-        header += f"D50, {unit}", f"D90, {unit}", f"Free path, {unit}", "Flags"
-        page.table(header, rows, (2.4, 1.2, 1.3, 1.1, 1.5, 1.1, 1.1, 1.1, 1.2, 1.4), (0, 9))
+        self._fields(zone)
         if len(zone.classes) > 2 or any(check.limit.class_number for check in zone.limits):
             for numbers in np.array_split(list(zone.classes), math.ceil(len(zone.classes) / 6) or 1):
                 self._class_areas(zone, numbers.tolist())
         page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
 
+    def _fields(self, zone: Zone) -> None:
+        lengths = (f"{name}, {zone.unit}" for name in ("D10", "D50", "D90", "Free path"))
+        header = "Field", "µm per pixel", "Island fraction, %", "Islands", f"Per {zone.density_unit}", *lengths, "Flags"
+        rows = []
+        for field in zone.fields:
+            islands, size = field.measurement.islands, field.measurement.pixel_size_um
+            in_unit = islands if field.measurement.unit == zone.unit else None
+            names = "density", "d10", "d50", "d90", "mean_free_path"
+            sized = (figure_text(getattr(in_unit, name, None)) for name in names)
+            counted = percent_text(field.percent), whole_text(islands.count if islands else None)
+            rows.append(
+                (field.name, f"{size:.4g}" if size else UNKNOWN, *counted, *sized, ", ".join(zone.flags(field)))
+            )
+        self._page.table(header, rows, (2.4, 1.2, 1.3, 1.1, 1.6, 1.1, 1.1, 1.1, 1.1, 1.4))
+
     def _class_areas(self, zone: Zone, numbers: Sequence[int]) -> None:
         header = "Field", *(f"{class_name(self._project.names, number)} area, %" for number in numbers)
-        rows = [(field.name, *(_percent(field.measurement.area_percent(n)) for n in numbers)) for field in zone.fields]
+        rows = [
+            (field.name, *(percent_text(field.measurement.area_percent(n)) for n in numbers)) for field in zone.fields
+        ]
         self._page.table(header, rows, (3, *[2] * len(numbers)))
 
     def _point_counts(self) -> None:
@@ -192,7 +207,7 @@ class Report:
             rows = [
                 (
                     *(field.name, str(field.points), f"{field.manual:.1f}", f"{field.at_points:.1f}"),
-                    *(f"{field.at_points - field.manual:+.1f}", _percent(field.automatic)),
+                    *(f"{field.at_points - field.manual:+.1f}", percent_text(field.automatic)),
                 )
                 for field in count.fields
             ]
@@ -204,9 +219,9 @@ class Report:
         for field in self._facts:
             figures, islands = field.record.measurement, field.record.measurement.islands
             excluded = 100 * figures.excluded_pixels / math.prod(field.shape)
-            removed = _percent(islands and 100 * islands.rejected_pixels / islands.denominator_pixels)
-            counts = (_whole(getattr(islands, name, None)) for name in ("cut", "dropped", "rejected"))
-            painted, reviewed = _whole(sum(field.painted.values())), "yes" if field.record.reviewed else "no"
+            removed = percent_text(100 * islands.rejected_pixels / islands.denominator_pixels if islands else None)
+            counts = (whole_text(getattr(islands, name, None)) for name in ("cut", "dropped", "rejected"))
+            painted, reviewed = whole_text(sum(field.painted.values())), "yes" if field.record.reviewed else "no"
             rows.append((field.record.name, f"{excluded:.1f}", painted, *counts, removed, reviewed))
         header = "Field", "Excluded, % of image", "Painted pixels", "Cut islands", "Dropped by rule", "Rejected islands"
         self._page.heading("Exclusions and manual edits")
@@ -229,7 +244,7 @@ class Report:
                 scale = f"{size:.4g} µm per pixel" if size else "no scale"
                 about = [
                     zone.name,
-                    f"{_percent(record.percent)} % of {self._whole}" if record.percent is not None else "",
+                    f"{percent_text(record.percent)} % of {self._whole}" if record.percent is not None else "",
                 ]
                 about += [f"{field.shape[1]} × {field.shape[0]} pixels", scale]
                 about += [f"scale: {field.scale_source}" if field.scale_source else "", *zone.flags(record)]
@@ -242,41 +257,3 @@ class Report:
 
     def _title(self, zone: str) -> str:
         return zone or ("No zone" if len(self._zones) > 1 else "All fields")
-
-
-_EDGE_RULE = (
-    "Islands cut by the frame or an exclusion stay in the fraction and the count. "
-    "Density and sizes come from whole islands, weighted after Miles and Lantuéjoul."
-)
-
-
-def _statistics(summary: Summary | None) -> tuple[str, ...]:
-    if summary is None:
-        return "0", _NONE, _NONE, _NONE, _NONE
-    mean, s, ci = (_figure(value, summary.mean) for value in (summary.mean, summary.s, summary.ci))
-    return str(summary.n), mean, s, ci if summary.ci is None else f"± {ci}", _figure(summary.ra, 100)
-
-
-def _figure(value: float | None, size: float | None = None) -> str:
-    """With as many decimals as give `size`, or else the value itself, three or four digits."""
-    if value is None:
-        return _NONE
-    exponent = math.floor(math.log10(size or value or 1))
-    decimals = min((3 if exponent > 0 else 2) - exponent, 6)
-    return _grouped(f"{round(value, decimals):,.{max(decimals, 0)}f}")
-
-
-def _percent(value: float | None) -> str:
-    return _NONE if value is None else f"{value:.2f}"
-
-
-def _whole(value: int | None) -> str:
-    return _NONE if value is None else _grouped(f"{value:,}")
-
-
-def _grouped(digits: str) -> str:
-    return digits.replace(",", "\N{NARROW NO-BREAK SPACE}")
-
-
-def _number(count: int, noun: str) -> str:
-    return f"{_whole(count)} {noun}{'' if count == 1 else 's'}"

@@ -85,7 +85,7 @@ class ExportWriter(ExitStack):
         """The labels, and whether the field was unfamiliar, from an earlier run on just the same things."""
         name = f"{place.stem}.mask.png"
         entry = self._folder.kept(name, self._key(place, field))
-        return entry and (read_strokes(self._folder.path / name, field.shape), entry.unfamiliar)
+        return (read_strokes(self._folder.path / name, field.shape), entry.unfamiliar) if entry else None
 
     def write_field(
         self, place: Place, field: Field, result: StoredResult, labels: Labels, measured: MeasuredField
