@@ -25,19 +25,19 @@ class Layer:
     level: int = 0  # higher levels are drawn later; the overlay is at 0 and the strokes at 10
     always: bool = False  # stays during a blind count
     newer: Labels | None = None  # replaces `values` where it is not 0
+    draft: tuple[Marks, int] | None = None  # a region that is being painted with a value, which may be 0
 
     def looks_like(self, other: "Layer") -> bool:
-        same_marks = isinstance(self.values, Marks) and self.values == other.values
-        same_values = (same_marks or self.values is other.values) and self.newer is other.newer
+        same_values = self.values is other.values and self.newer is other.newer and self.draft is other.draft
         return same_values and (self.colours, self.style) == (other.colours, other.style)
 
     def coats(
         self, rows: Array, columns: Array, corner: tuple[int, int], line: int
     ) -> Iterator[tuple[Labels, list[int]]]:
         """What to draw, in order, at the image positions `rows` × `columns`, which begin at `corner` on screen."""
-        shown = sample(self.values, rows, columns)
-        if self.style == "rimmed" and isinstance(self.values, Marks):
-            _add_thin_runs(shown, self.values, rows, columns)
+        shown = self._sampled(self.values, rows, columns)
+        if self.draft:
+            shown[self._sampled(self.draft[0], rows, columns) > 0] = self.draft[1]
         if self.newer is not None:
             newer = sample(self.newer, rows, columns)
             shown = newer + shown * (newer == 0)
@@ -55,6 +55,12 @@ class Layer:
                 stripe = (np.arange(len(rows) + len(columns) - 1) + sum(corner)) % (_HATCH_PERIOD * line) < line
                 lines |= np.lib.stride_tricks.sliding_window_view(stripe, len(columns))
             yield shown * lines, self.colours
+
+    def _sampled(self, values: Labels | Mask | Marks, rows: Array, columns: Array) -> Labels:
+        shown = sample(values, rows, columns)
+        if self.style == "rimmed" and isinstance(values, Marks):
+            _add_thin_runs(shown, values, rows, columns)
+        return shown
 
 
 def colour_table(colours: Mapping[int, str], opacity: float = 1.0) -> list[int]:
@@ -78,6 +84,8 @@ def sample(values: Labels | Mask | Marks, rows: Array, columns: Array) -> Labels
 def _sample_runs(marks: Marks, rows: Array, columns: Array) -> Labels:
     width = marks.shape[1]
     first, last = np.searchsorted(marks.starts, [rows[0] * width, (rows[-1] + 1) * width - 1], "right")
+    if last - first > len(rows) * len(columns):
+        return marks.at(rows[:, None] * width + columns)
     start_rows, start_columns = np.divmod(marks.starts[first:last], width)
     below = np.searchsorted(rows, start_rows)
     within = np.where(rows[below] == start_rows, np.searchsorted(columns, start_columns), 0)

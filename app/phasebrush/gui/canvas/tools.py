@@ -55,7 +55,7 @@ class PanTool(Tool):
 
 
 class BrushTool(Tool):
-    extended = Signal(object, object)  # the region just added to the stroke, and a window around it
+    extended = Signal(object, object)  # the stroke's region so far, and a window around its newest part
     finished = Signal(object)  # the whole stroke's region
     abandoned = Signal()
 
@@ -81,7 +81,7 @@ class BrushTool(Tool):
             for ends in zip(self._last, point, strict=True)
         )
         self._stroke, self._last = self._stroke.covered_by(segment), point
-        self.extended.emit(segment, around)
+        self.extended.emit(self._stroke, around)
 
     def release(self, point: Point) -> None:
         self.drag(point)

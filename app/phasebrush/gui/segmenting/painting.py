@@ -2,6 +2,7 @@
 
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QSpinBox
 
@@ -22,7 +23,7 @@ class Painting(QObject):
         super().__init__(window)
         self._window, self._workspace, self._page, page = window, window.workspace, window.page, window.page
         self.number = _MEASURED_CLASS  # the class that the brush paints
-        self._draft: Marks | None = None  # the strokes with the one under way
+        self._draft: tuple[Marks, int] | None = None
         self.brush = BrushTool("Drag to paint.  1–9 class  ·  [ ] size  ·  Space pans  ·  wheel zooms  ·  Q peeks")
         self.eraser = BrushTool("Drag over strokes to erase them.  [ ] size")
         self.sized_tools: list[BrushTool] = []
@@ -68,22 +69,22 @@ class Painting(QObject):
 
     def _show_strokes(self, changed: Window | None = None) -> None:
         field, colours = self._workspace.field, colour_table(self._workspace.project.colours)
-        layer = field and Layer(field.strokes if self._draft is None else self._draft, colours, "rimmed", level=10)
+        layer = field and Layer(field.strokes, colours, "rimmed", level=10, draft=self._draft)
         self._page.canvas.set_layer("strokes", layer, changed)
 
     def _value(self, tool: BrushTool) -> int:
         return self.number if tool is self.brush else 0
 
     def _extend(self, tool: BrushTool, region: Marks, around: Window) -> None:
-        if field := self._window.field:
-            self._draft = (field.strokes if self._draft is None else self._draft).filled(region, self._value(tool))
-            self._show_strokes(around)
+        self._draft = region, self._value(tool)
+        self._show_strokes(around)
 
     def _finish(self, tool: BrushTool, region: Marks) -> None:
         if field := self._window.field:
             name = "Brush stroke" if tool is self.brush else "Erase"
             self._workspace.set_strokes(name, field.id, field.strokes.filled(region, self._value(tool)))
-        self._drop_draft()
+        self._draft = None
+        self._show_strokes(np.s_[0:0, 0:0])  # the draft is on screen already, and the worker needs the cores
 
     def _drop_draft(self) -> None:
         self._draft = None

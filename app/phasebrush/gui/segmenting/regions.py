@@ -33,7 +33,7 @@ class Regions(QObject):
     def __init__(self, window: MainWindow, painting: Painting) -> None:
         super().__init__(window)
         self._window, self._workspace, page = window, window.workspace, window.page
-        self._draft: Marks | None = None
+        self._draft: tuple[Marks, int] | None = None
         self.rectangle, self.polygon = RectangleTool(), PolygonTool()
         self.brush = BrushTool("Brush over the region.  [ ] size")
         page.add_tool("tools/regions", "Region: &Rectangle", self.rectangle, "R", "selection-remove", _PURPOSE)
@@ -80,17 +80,14 @@ class Regions(QObject):
 
     def _show(self, changed: Window | None = None) -> None:
         field, layer = self._workspace.field, None
-        if field and (excluded := field.excluded if self._draft is None else self._draft):
-            layer = Layer(excluded, _HATCH, "hatched", level=20, always=True)
+        if field and (field.excluded or self._draft):
+            beneath = Marks.empty(field.shape).inverted() if self._draft and self._mode == "limit" else field.excluded
+            layer = Layer(beneath, _HATCH, "hatched", level=20, always=True, draft=self._draft)
         self._window.page.canvas.set_layer("excluded", layer, changed)
 
     def _extend(self, region: Marks, around: Window) -> None:
-        if field := self._window.field:
-            begins = self._draft is None
-            if self._draft is None:
-                self._draft = Marks.empty(field.shape).inverted() if self._mode == "limit" else field.excluded
-            self._draft = self._draft.filled(region, self._mode == "exclude")
-            self._show(None if begins else around)
+        begins, self._draft = self._draft is None, (region, self._mode == "exclude")
+        self._show(None if begins else around)
 
     def _drop_draft(self) -> None:
         self._draft = None
