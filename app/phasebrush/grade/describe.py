@@ -16,11 +16,10 @@ from phasebrush.errors import InputError
 from phasebrush.features.fill import filled, measured_window
 from phasebrush.grade.congruency import binarise, congruency_map, mean_amplitudes
 from phasebrush.grade.cooccurrence import LEVELS, haralick_values
-from phasebrush.grade.method import SKETCH_SIDE, Description
+from phasebrush.grade.method import LEAST_SIDE, SKETCH_SIDE, Description
 from phasebrush.grade.pooled import pattern_shares, plane_statistics
 from phasebrush.micrograph import Micrograph, as_micrograph, gray
 
-LEAST_SIDE = 48
 MOST_MAP_PIXELS = 40_000_000
 _TILE_SIDE = 2048  # a larger image is described in parts, so memory stays bounded
 _REMEMBERED = 4096
@@ -29,10 +28,10 @@ _lock = threading.Lock()
 _recent: OrderedDict[bytes, Description] = OrderedDict()
 
 
-def describe(image: Micrograph | ArrayLike, job: Job = UNWATCHED) -> Description:
+def describe(image: Micrograph | ArrayLike, job: Job = UNWATCHED, name: str = "the image") -> Description:
     """Every descriptor of an image. Recent ones are remembered by content, so training again reads no pixel twice."""
     micrograph = as_micrograph(image)
-    window = _specimen_window(micrograph)
+    window = specimen_window(micrograph.excluded, name)
     pixels, excluded = micrograph.pixels[window], micrograph.excluded[window]
     content = hashlib.sha256(f"{pixels.dtype}{pixels.shape}".encode())
     content.update(np.ascontiguousarray(pixels).data)
@@ -48,7 +47,7 @@ def describe(image: Micrograph | ArrayLike, job: Job = UNWATCHED) -> Description
 def congruency_picture(image: Micrograph | ArrayLike, job: Job = UNWATCHED) -> Labels:
     """The congruency map of the median-filtered, thresholded image: 0 is none or excluded, 255 is complete."""
     micrograph = as_micrograph(image)
-    window = _specimen_window(micrograph)
+    window = specimen_window(micrograph.excluded, "the image")
     excluded = micrograph.excluded[window]
     if excluded.size > MOST_MAP_PIXELS:
         raise InputError(f"A congruency map is made of images up to {MOST_MAP_PIXELS // 10**6} megapixels.")
@@ -58,13 +57,12 @@ def congruency_picture(image: Micrograph | ArrayLike, job: Job = UNWATCHED) -> L
     return picture
 
 
-def _specimen_window(micrograph: Micrograph) -> Window:
-    window = measured_window(micrograph.excluded)
-    if window is not None:
-        excluded = micrograph.excluded[window]
-        if min(excluded.shape) >= LEAST_SIDE and excluded.size - np.count_nonzero(excluded) >= LEAST_SIDE**2:
-            return window
-    raise InputError(f"Grading needs at least {LEAST_SIDE} × {LEAST_SIDE} pixels of specimen in an image.")
+def specimen_window(excluded: Mask, name: str) -> Window:
+    """The rectangle around the measured pixels, if there are enough of them."""
+    window = measured_window(excluded)
+    if window and min(excluded[window].shape) >= LEAST_SIDE and np.count_nonzero(~excluded) >= LEAST_SIDE**2:
+        return window
+    raise InputError(f"Grading needs at least {LEAST_SIDE} × {LEAST_SIDE} pixels of specimen, and {name} has fewer.")
 
 
 def _describe(pixels: Array, excluded: Mask, job: Job) -> Description:

@@ -21,6 +21,7 @@ EDITION = 1
 # Where each descriptor lies in a description. `combined` has co-occurrence values of its own, free of exposure.
 COLUMNS = {"glcm": slice(0, 14), "phase-congruency": slice(14, 44), "combined": slice(14, None)}
 SKETCH_SIDE = 24
+LEAST_SIDE = 48  # pixels of specimen
 
 
 @dataclass(frozen=True, slots=True)
@@ -75,6 +76,11 @@ class Verdict:
     @property
     def grade(self) -> str:
         return UNSURE if self.doubt else self.likeliest
+
+    @property
+    def stated_confidence(self) -> float | None:
+        """None without a grade, and never 1: no validation set is large enough to show that."""
+        return None if self.doubt else min(round(self.confidence, 2), 0.99)
 
 
 def has_paper_order(grades: Iterable[str]) -> bool:

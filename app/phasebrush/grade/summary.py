@@ -20,7 +20,6 @@ class Finding:
     def grade(self) -> str:
         return self.assigned or (self.verdict.grade if self.verdict else UNSURE)
 
-    @property
     def certainty(self) -> float:
         """For sorting: below 0 for no grade, above 1 for the user's own."""
         if self.assigned:
@@ -57,7 +56,7 @@ def summarise(findings: Sequence[Finding], grades: Sequence[str], ordered: bool)
     summaries = []
     for specimen, own in fields.items():
         graded = [finding for finding in own if finding.grade in rank]
-        worst = max(graded, key=lambda finding: (rank[finding.grade], finding.certainty), default=None)
+        worst = max(graded, key=lambda finding: (rank[finding.grade], finding.certainty()), default=None)
         counts = Counter(finding.grade for finding in own)
         summaries.append(SpecimenSummary(specimen, worst, {grade: counts[grade] for grade in (*grades, UNSURE)}))
     return sorted(summaries, key=lambda each: (-rank[each.worst.grade] if each.worst else 1, -each.counts[UNSURE]))

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import dataclasses
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
 
 from phasebrush.errors import InputError
 from phasebrush.grade.compare import Comparison
@@ -20,7 +19,6 @@ from phasebrush.grade.method import (
     GradingMethod,
     Verdict,
     check_grade_names,
-    has_paper_order,
     in_usual_order,
 )
 from phasebrush.grade.summary import Finding
@@ -34,6 +32,7 @@ class GradedImage:
     field: Field
     grade: str = ""  # as the user assigned it; empty leaves it to the grader
     specimen: str = ""
+    file: str = ""  # the end of the path that it was read from, by which a table can name it
 
 
 @dataclass(frozen=True)
@@ -76,30 +75,34 @@ class Grading:
         return key_of(self.examples_key, self.ordered, self.method.features, self.method.classifier)
 
     def with_images(self, images: Iterable[GradedImage]) -> Grading:
-        """New grades join the list in an unknown order. They replace the preset if that is not in use."""
-        images = tuple(images)
-        known = {grade.casefold(): grade for grade in self.grades}
-        images = tuple(
-            replace(image, grade=known.setdefault(image.grade.casefold(), image.grade) if image.grade else "")
-            for image in images
-        )
-        used = {image.grade for image in self.images + images} - {""}
+        return self.showing((*self.images, *images))
+
+    def showing(self, images: Iterable[GradedImage]) -> Grading:
+        """With these images alone. New grades join in an unknown order, and replace the preset if that is unused."""
+        known = {"": "", **{grade.casefold(): grade for grade in self.grades}}
+        spelled = [(image, known.setdefault(image.grade.casefold(), image.grade)) for image in images]
+        images = tuple(image if image.grade == grade else replace(image, grade=grade) for image, grade in spelled)
+        used = {image.grade for image in images} - {""}
         if used <= set(self.grades):
-            return replace(self, images=self.images + images)
-        kept = self.grades if self.counts or self.grades != tuple(PRESET_GRADES) else ()
+            return replace(self, images=images)
+        kept = self.grades if used & set(self.grades) or self.grades != tuple(PRESET_GRADES) else ()
         grades = kept + in_usual_order(used - set(kept))
-        ordered = has_paper_order(grades) and grades == in_usual_order(grades)
-        return replace(self, images=self.images + images, grades=grades, ordered=ordered)
+        return replace(self, images=images, grades=grades, ordered=False)
 
     def without(self, ids: Collection[str]) -> Grading:
         return replace(self, images=tuple(image for image in self.images if image.field.id not in ids))
 
-    def changed(self, ids: Collection[str], **entries: Any) -> Grading:
-        """These images with another grade or specimen."""
-        return self.with_each({key: replace(self.by_id[key], **entries) for key in ids if key in self.by_id})
+    def each(self, ids: Collection[str], change: Callable[[GradedImage], GradedImage]) -> Grading:
+        return replace(self, images=tuple(change(image) if image.field.id in ids else image for image in self.images))
 
-    def with_each(self, changed: Mapping[str, GradedImage]) -> Grading:
-        return replace(self, images=tuple(changed.get(image.field.id, image) for image in self.images))
+    def with_fields(self, ids: Collection[str], change: Callable[[Field], Field]) -> Grading:
+        return self.each(ids, lambda image: replace(image, field=change(image.field)))
+
+    def with_specimen(self, ids: Collection[str], name: str) -> Grading:
+        """Spelled as other images have it, if they differ only in letter case."""
+        others = (image.specimen for image in self.images if image.field.id not in ids)
+        name = next((other for other in others if other.casefold() == name.casefold()), name)
+        return self.each(ids, lambda image: replace(image, specimen=name))
 
     def with_grades(self, grades: Sequence[tuple[str, str]], ordered: bool) -> Grading:
         """`grades` pairs each old name (empty for a new grade) with its new one. Those left out lose their images."""
@@ -113,6 +116,7 @@ class GradingResults:
     """It outlives undo, so each part carries the key of what it was made from, and is read through a method."""
 
     descriptions: Mapping[str, Description] = dataclasses.field(default_factory=dict)  # by image key
+    originals: Mapping[str, str] = dataclasses.field(default_factory=dict)  # the id of what each copy shows again
     grader: Grader | None = None
     training_key: str = ""
     verdicts: Mapping[str, Verdict] = dataclasses.field(default_factory=dict)  # the grader's, by image key

@@ -34,7 +34,7 @@ def score(weights: Weights, inputs: Floats) -> Floats:
 
 
 def _targets(grades: tuple[str, ...]) -> Floats:
-    """(grades, outputs). One output puts a grade between the others, which only the paper's three are known to allow."""
+    """(grades, outputs). One output puts a grade between the others, which suits only the paper's three."""
     if len(grades) == 3 and has_paper_order(grades):
         return np.array([[1 - in_usual_order(grades).index(grade)] for grade in grades], np.float32)
     return 2 * np.eye(len(grades), dtype=np.float32) - 1

@@ -1,0 +1,230 @@
+"""phasebrush grade: train a grader, grade images with it, or compare the methods."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from phasebrush.errors import InputError
+
+if TYPE_CHECKING:
+    from phasebrush.compute import Job
+    from phasebrush.files.grading_export import GradingRecord
+    from phasebrush.grade.method import Example, GradingMethod
+
+_FEATURES = "combined, phase-congruency or glcm"
+_CLASSIFIERS = "svm, mlp or artmap"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    actions = parser.add_subparsers(required=True, metavar="ACTION", prog=parser.prog)
+    train, predict, compare, demo = (
+        actions.add_parser(name, help=purpose, description=purpose)
+        for name, purpose in (
+            ("train", "learn from graded images, and save the grader"),
+            ("predict", "grade images with a saved grader or a project's"),
+            ("compare", "test every descriptor and classifier on graded images"),
+            ("demo", "write synthetic images, train on some and grade the others"),
+        )
+    )
+    for action in (train, compare):
+        action.add_argument(
+            "sources",
+            type=Path,
+            nargs="+",
+            metavar="FOLDER",
+            help="a folder that holds one folder per grade, those folders themselves, or a project",
+        )
+        action.add_argument("--order", metavar="GRADES", help="from best to worst, with commas; NIC,PIC,PCC is known")
+        usual = " (default: the first)" if action is train else " (default: all)"
+        action.add_argument("--features", metavar="NAME", help=_FEATURES + usual)
+        action.add_argument("--classifier", metavar="NAME", help=_CLASSIFIERS + usual)
+    predict.add_argument("grader", type=Path, metavar="GRADER_OR_PROJECT")
+    predict.add_argument(
+        "sources", type=Path, nargs="*", metavar="IMAGE_OR_FOLDER", help="with none, the project's own images"
+    )
+    predict.add_argument("--specimen", metavar="NAME", help="the specimen of images that no table names")
+    for action in (train, predict, compare):
+        action.add_argument(
+            "--table",
+            type=Path,
+            metavar="CSV",
+            help="with the columns file, and specimen or grade (default: specimens.csv in the folder)",
+        )
+    train.add_argument("-o", "--output", type=Path, required=True, metavar="FILE", help="such as lab.pbgrader")
+    for action in (predict, compare):
+        action.add_argument("-o", "--output", type=Path, metavar="DIR", help="write CSV, XLSX and a PDF report there")
+    demo.add_argument("-o", "--output", type=Path, default=Path("phasebrush-grading-demo"), metavar="DIR")
+    for action, chosen in ((train, _train), (predict, _predict), (compare, _compare), (demo, _demo)):
+        action.add_argument("--overwrite", action="store_true", help="replace what is there")
+        action.set_defaults(action=chosen)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from phasebrush.cli.options import offering_overwrite
+
+    with offering_overwrite():
+        return int(arguments.action(arguments))
+
+
+def _train(arguments: argparse.Namespace) -> int:
+    from phasebrush.files.export_choices import Conflict
+    from phasebrush.files.grading_file import save_grader
+    from phasebrush.files.grading_text import training_text
+    from phasebrush.grade.compare import copy_notes
+    from phasebrush.grade.grader import Grader
+
+    if arguments.output.exists() and not arguments.overwrite:
+        raise Conflict([arguments.output], "which exists already")
+    examples, order, method = _graded(arguments)
+    with _progress("Training") as job:
+        grader = Grader.train(examples, replace(method, **_chosen(arguments)), order, job)
+    save_grader(arguments.output, grader)
+    _warn(copy_notes(examples))
+    print(f"Trained {grader} on {training_text(grader)}.")
+    if not grader.ordered:
+        _warn(["The grades have no stated order, so specimens will get no worst field: add --order BEST,...,WORST."])
+    print(f"Grader {grader.id} is in {arguments.output}")
+    return 0
+
+
+def _predict(arguments: argparse.Namespace) -> int:
+    from phasebrush.files import grading_text as text
+    from phasebrush.files.project_file import is_project
+    from phasebrush.workspace import grading_runs as runs
+    from phasebrush.workspace.grading import record_of
+
+    skipped: list[str] = []
+    with _progress("Grading") as job:
+        if arguments.sources:
+            grader = runs.open_grader(arguments.grader, job)
+            sources, _ = runs.listed(arguments.sources, arguments.table, ())
+            sources = [replace(each, specimen=each.specimen or arguments.specimen or "") for each in sources]
+            seen, skipped = runs.look_at(sources, job)
+            if not seen:
+                raise InputError(skipped[0])
+            record = runs.judged(grader, seen, [f"Skipped: {why}" for why in skipped])
+        elif is_project(arguments.grader) and not (arguments.table or arguments.specimen):
+            record = record_of(runs.graded_project(arguments.grader, job))
+        else:
+            raise InputError("Name the images or folders to grade.")
+    _print_table(text.images_table(record.findings))
+    if record.summaries:
+        print()
+        _print_table(text.specimens_table(record.summaries, record.grades))
+        print(text.WORST_EXPLAINED if record.ordered else text.UNORDERED)
+    _warn(record.notes)
+    _export(record, arguments, arguments.sources or [arguments.grader])
+    return int(bool(skipped))
+
+
+def _compare(arguments: argparse.Namespace) -> int:
+    from phasebrush.files import grading_text as text
+    from phasebrush.files.grading_export import GradingRecord
+    from phasebrush.grade.compare import EVERY_METHOD, compare
+
+    chosen = _chosen(arguments)
+    examples, order, _ = _graded(arguments)
+    with _progress("Comparing") as job:
+        comparison = compare(examples, order, [each for each in EVERY_METHOD if replace(each, **chosen) == each], job)
+    for scores in comparison.scores:
+        print(scores.method)
+        _print_table(text.scores_table(scores, comparison.grades))
+        print()
+    _print_table(text.methods_table(comparison))
+    print("", text.FIGURES_EXPLAINED, comparison.split, *comparison.notes, sep="\n")
+    _export(GradingRecord(comparison.grades, bool(order), comparison=comparison), arguments, arguments.sources)
+    return 0
+
+
+def _demo(arguments: argparse.Namespace) -> int:
+    from phasebrush.workspace.grading_runs import write_sample
+
+    folder, parser = arguments.output, argparse.ArgumentParser()
+    add_arguments(parser)
+    write_sample(folder, arguments.overwrite)
+    print(f"Synthetic micrographs are in {folder}. They show the program at work, and prove nothing about steel.")
+    grader = folder / "synthetic.pbgrader"
+    for words in (
+        ["train", folder / "graded", "-o", grader, "--overwrite"],
+        ["predict", grader, folder / "new", "-o", folder / "results", *["--overwrite"] * arguments.overwrite],
+    ):
+        print("\n$ phasebrush grade", *words)
+        run(parser.parse_args(list(map(str, words))))
+    return 0
+
+
+def _chosen(arguments: argparse.Namespace) -> dict[str, str]:
+    """The typed parts of a method, once they are known to be valid."""
+    from phasebrush.grade.method import GradingMethod
+
+    typed = {part: name.lower() for part in ("features", "classifier") if (name := getattr(arguments, part))}
+    GradingMethod(**typed)
+    return typed
+
+
+def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str], GradingMethod]:
+    """The examples, the order of their grades if it is known, and the method that they come with."""
+    from phasebrush.files.project_file import is_project
+    from phasebrush.grade.method import PRESET_GRADES, GradingMethod
+    from phasebrush.workspace import grading_runs as runs
+
+    _chosen(arguments)
+    order = [grade.strip() for grade in arguments.order.split(",")] if arguments.order else []
+    with _progress("Reading") as job:
+        if any(path.is_file() and is_project(path) for path in arguments.sources):
+            if len(arguments.sources) > 1 or arguments.table:
+                raise InputError("Give a project alone: it holds its own images, grades and specimens.")
+            project = runs.graded_project(arguments.sources[0], job)
+            grading = project.grading
+            return project.grading_results.examples(grading), order or grading.grades * grading.ordered, grading.method
+        sources, table = runs.listed(arguments.sources, arguments.table, order or list(PRESET_GRADES))
+        sources = runs.graded_sources(sources, order)
+        seen, unreadable = runs.look_at(sources, job)
+    if unreadable:  # a grader that quietly lacks some of its examples would be another grader
+        _warn(unreadable[:-1])
+        raise InputError(unreadable[-1])
+    if table and (unnamed := Counter(bool(each.specimen) for each in sources)[False]):
+        _warn([f"{table.name} gives no specimen for {unnamed} of the {len(sources)} images."])
+    return runs.examples_of(seen), order, GradingMethod()
+
+
+def _export(record: GradingRecord, arguments: argparse.Namespace, inputs: Sequence[Path]) -> None:
+    from phasebrush.files.grading_export import export_grading
+
+    if arguments.output:
+        with _progress("Writing") as job:
+            export_grading(record, arguments.output, [str(each.resolve()) for each in inputs], arguments.overwrite, job)
+        print(f"Results are in {arguments.output}")
+
+
+@contextmanager
+def _progress(title: str) -> Iterator[Job]:
+    from tqdm import tqdm
+
+    from phasebrush.compute import Job
+
+    with tqdm(desc=title, unit="", disable=None, leave=False) as bar:
+
+        def advance(done: int, total: int) -> None:
+            bar.total = total
+            bar.update(done - bar.n)
+
+        yield Job(progress=advance)
+
+
+def _print_table(table: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
+
+
+def _warn(sentences: Sequence[str]) -> None:
+    for sentence in sentences:
+        print(sentence, file=sys.stderr)

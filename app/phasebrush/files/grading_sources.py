@@ -1,0 +1,64 @@
+"""Find the images to grade, with what their folders and a table say about them."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from phasebrush.errors import InputError
+from phasebrush.files.grading_table import match_entries, read_table
+from phasebrush.files.images import count_pages, find_images, read_pages
+from phasebrush.micrograph import Micrograph
+
+USUAL_TABLE = "specimens.csv"
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    path: Path
+    name: str  # distinct among those found together
+    folder: str = ""  # the folder that may name its grade or its specimen
+    grade: str = ""
+    specimen: str = ""
+
+    def pages(self) -> Iterator[tuple[str, Micrograph]]:
+        """Each field of the file, with its name."""
+        stack = count_pages(self.path) > 1
+        for page, micrograph in enumerate(read_pages(self.path), 1):
+            yield f"{self.name} page {page}" if stack else self.name, micrograph
+
+
+def find_sources(paths: Sequence[Path], grades: Iterable[str] = ()) -> list[Source]:
+    """Images, and those in folders at any depth. A folder with the name of one of `grades` gives that grade."""
+    known = {grade.casefold(): grade for grade in grades}
+    found: dict[Path, Source] = {}
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"There is no file or folder {path}.")
+        images = find_images(path, recursive=True) if path.is_dir() else [path]
+        if not images:
+            raise InputError(f"The folder {path} has no images.")
+        top = path.resolve().name
+        holds_folders = sum(map(Path.is_dir, paths)) == 1 and any(image.parent != path for image in images)
+        for image in images:
+            parts = (top, *image.relative_to(path).parts) if image != path else (path.name,)
+            grade = next((known[part.casefold()] for part in parts[:-1] if part.casefold() in known), "")
+            parts = parts[1:] if holds_folders and image != path else parts
+            source = Source(image, "/".join(parts), parts[0] if len(parts) > 1 else "", grade)
+            found.setdefault(image.resolve(), source)
+    uses = Counter(source.name for source in found.values())
+    return [each if uses[each.name] == 1 else replace(each, name=each.path.as_posix()) for each in found.values()]
+
+
+def usual_table(paths: Sequence[Path]) -> Path | None:
+    """`specimens.csv`, in any letter case, if it lies in the one folder that was given."""
+    inside = sorted(paths[0].iterdir()) if len(paths) == 1 and paths[0].is_dir() else []
+    return next((path for path in inside if path.name.casefold() == USUAL_TABLE), None)
+
+
+def with_table(sources: Sequence[Source], table: Path) -> list[Source]:
+    entries = match_entries(read_table(table), [str(source.path.absolute()) for source in sources], table.name)
+    return [
+        replace(source, specimen=entry.specimen, grade=entry.grade or source.grade) if entry else source
+        for source, entry in zip(sources, entries, strict=True)
+    ]

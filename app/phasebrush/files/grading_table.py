@@ -1,0 +1,126 @@
+"""A table that names each image's specimen, its grade or both, as a spreadsheet saves it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from phasebrush.errors import InputError
+from phasebrush.files.archive import opening
+from phasebrush.files.images import IMAGE_SUFFIXES
+
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+_MOST_BYTES = 20 << 20
+_HEADINGS = {  # each column's headings, the best first, as letters only
+    "file": ("file", "filename", "image", "imagefile", "imagename", "micrograph", "path", "name"),
+    "specimen": ("specimen", "specimenid", "specimenname", "sample", "sampleid", "samplename"),
+    "grade": ("grade", "class", "label"),
+}
+_BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "null", "unknown"}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    line: int
+    file: str
+    specimen: str
+    grade: str
+
+
+def read_table(path: Path) -> list[Entry]:
+    from charset_normalizer import from_bytes
+
+    with opening(path):
+        if path.stat().st_size > _MOST_BYTES:
+            raise InputError(f"A table may have up to {_MOST_BYTES >> 20} MB.")
+        text = str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
+        for delimiter in ",;\t|":
+            with suppress(csv.Error):
+                if entries := _entries(text, delimiter):
+                    return entries
+        raise InputError("It must be a CSV table with rows under the headings “file” and “specimen” or “grade”.")
+
+
+def match_entries(entries: Sequence[Entry], images: Sequence[str], table: str) -> list[Entry | None]:
+    """The row of each image, which is given by as much of its path as is known. The longest agreement counts."""
+    by_name = defaultdict(list)
+    for entry in entries:
+        by_name[_stem(entry.file)].append(entry)
+    matches = [_best_entry(by_name[_stem(image)], image, table) for image in images]
+    matched: dict[Entry, str] = {}
+    for entry, image in zip(matches, images, strict=True):
+        if entry and matched.setdefault(entry, image) != image:
+            both = " and ".join("/".join(Path(each).parts[-2:]) for each in (matched[entry], image))
+            raise InputError(f"In {table}, “{entry.file}” on line {entry.line} could mean {both}: give its full name.")
+    if not matched:
+        raise InputError(f"{table} names none of these images: its first row is “{entries[0].file}”.")
+    return matches
+
+
+def _entries(text: str, delimiter: str) -> list[Entry]:
+    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+    columns: dict[str, int] = {}
+    spellings: dict[str, dict[str, str]] = defaultdict(dict)  # “S1” and “s1” are one specimen
+    entries = []
+    for raw in reader:
+        cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in raw]
+        if found := _columns(cells):  # titles may stand above the headings, and pasted tables repeat them
+            columns = found
+            continue
+        named = {kind: cells[index] for kind, index in columns.items() if index < len(cells)}
+        if named.get("file"):
+            specimen, grade = (
+                "" if value.casefold() in _BLANKS else spellings[kind].setdefault(value.casefold(), value)
+                for kind in ("specimen", "grade")
+                for value in [named.get(kind, "")]
+            )
+            entries.append(Entry(reader.line_num, named["file"], specimen, grade))
+    return entries
+
+
+def _columns(cells: list[str]) -> dict[str, int]:
+    words = [re.sub("[^a-z]", "", cell.casefold()) if not re.search(r"\d", cell) else "" for cell in cells]
+    columns = {}
+    for kind, headings in _HEADINGS.items():
+        if heading := next((heading for heading in headings if heading in words), None):
+            columns[kind] = words.index(heading)
+    if "file" not in columns or len(columns) < 2:
+        return {}
+    if twice := [cells[index] for index in columns.values() if words.count(words[index]) > 1]:
+        raise InputError(f"Two of its columns are headed “{twice[0]}”.")
+    return columns
+
+
+def _best_entry(entries: Sequence[Entry], image: str, table: str) -> Entry | None:
+    depths = [_agreement(entry.file, image) for entry in entries]
+    best = [entry for entry, depth in zip(entries, depths, strict=True) if 0 < depth == max(depths)]
+    for other in best[1:]:
+        if (other.specimen, other.grade) != (best[0].specimen, best[0].grade):
+            raise InputError(f"In {table}, lines {best[0].line} and {other.line} disagree about {Path(image).name}.")
+    return best[0] if best else None
+
+
+def _agreement(written: str, image: str) -> int:
+    """How many parts of two paths agree from the end. 0 if they name different files."""
+    ours, theirs = _parts(written), _parts(image)
+    if not ours[-1].endswith(IMAGE_SUFFIXES):
+        theirs[-1] = _stem(image)
+    same = [mine == other for mine, other in zip(reversed(ours), reversed(theirs), strict=False)]
+    depth = [*same, False].index(False)
+    from_elsewhere = re.match(r"[/\\]|[a-zA-Z]:", written)  # the folders have since been moved
+    return depth if all(same) or from_elsewhere else 0
+
+
+def _parts(path: str) -> list[str]:
+    parts = re.split(r"[/\\]", " ".join(unicodedata.normalize("NFC", path).casefold().split()))
+    return [part for part in parts if part not in ("", ".", "..")] or [""]
+
+
+def _stem(path: str) -> str:
+    name = _parts(path)[-1]
+    return name.rpartition(".")[0] if name.endswith(IMAGE_SUFFIXES) else name

@@ -1,0 +1,235 @@
+"""Adding images to the grading workspace, and keeping its results up to date. Call these off the window's thread."""
+
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from itertools import count
+from pathlib import Path
+
+from phasebrush.compute import CORES, UNWATCHED, Job, parallel_map
+from phasebrush.errors import Cancelled, InputError
+from phasebrush.files.grading_export import GradingRecord, export_grading
+from phasebrush.files.grading_sources import Source
+from phasebrush.files.grading_table import match_entries, read_table
+from phasebrush.grade.compare import compare
+from phasebrush.grade.duplicates import first_copies
+from phasebrush.grade.grader import Grader
+from phasebrush.grade.method import EDITION, LEAST_SIDE, Description
+from phasebrush.marks import Marks
+from phasebrush.micrograph import as_micrograph
+from phasebrush.project.field import Field
+from phasebrush.project.grading import GradedImage, Grading
+from phasebrush.project.project import Project
+from phasebrush.workspace.editor import Editor
+from phasebrush.workspace.workspace import Workspace
+
+_BATCH = 8 * CORES  # images between two updates of the project
+
+
+def edit_grading(editor: Editor, name: str, edit: Callable[[Grading], Grading], merge: object = None) -> None:
+    editor.edit(name, lambda project: replace(project, grading=edit(project.grading)), merge=merge)
+
+
+def add_sources(workspace: Workspace, sources: Sequence[Source], job: Job = UNWATCHED) -> list[str]:
+    """Add images as one undo step. Returns a sentence for each that was left out."""
+    job, step, skipped = _while_open(workspace, job), object(), []
+    for start in range(0, len(sources), _BATCH):
+        job.progress(start, len(sources))
+        read = [each for pages in parallel_map(partial(_read, job), sources[start : start + _BATCH]) for each in pages]
+        skipped += [each for each in read if isinstance(each, str)]
+        skipped += add_images(workspace, [each for each in read if not isinstance(each, str)], job, step)
+    return skipped
+
+
+def add_images(
+    workspace: Workspace, images: Iterable[GradedImage], job: Job = UNWATCHED, step: object = None
+) -> list[str]:
+    """Add those that are not there yet under the same name. Returns a sentence for each of the others."""
+    present = {(image.field.picture.digest, image.field.name) for image in workspace.project.grading.images}
+    new, skipped = [], []
+    for image in images:
+        if (
+            image.field.picture.digest,
+            image.field.name,
+        ) in present or image.field.id in workspace.project.grading.by_id:
+            skipped.append(f"{image.field.name} is in the project already.")
+        else:
+            workspace.keep(image.field.picture)
+            new.append(image)
+    job.check()
+    edit_grading(workspace, "Add images", lambda grading: grading.with_images(new), step)
+    return skipped
+
+
+def add_sample(workspace: Workspace, job: Job = UNWATCHED) -> list[str]:
+    from phasebrush.synthetic.grains import graded_fields, new_fields
+
+    job, step, skipped = _while_open(workspace, job), object(), []
+    for fields, graded in ((graded_fields(), True), (new_fields(), False)):
+        images = []
+        for made in fields:
+            job.check()
+            field = Field.from_micrograph(made.name, as_micrograph(made.pixels))
+            images.append(GradedImage(field, made.grade if graded else "", made.specimen))
+        skipped += add_images(workspace, images, job, step)
+    return skipped
+
+
+def apply_table(editor: Editor, table: Path) -> int:
+    """Take specimens, and grades where it has any, from a table. Returns how many images it names."""
+    images = editor.project.grading.images
+    entries = match_entries(read_table(table), [image.file or image.field.name for image in images], table.name)
+    named = {image.field.id: entry for image, entry in zip(images, entries, strict=True) if entry}
+
+    def updated(image: GradedImage) -> GradedImage:
+        entry = named.get(image.field.id)
+        return (
+            replace(image, specimen=entry.specimen or image.specimen, grade=entry.grade or image.grade)
+            if entry
+            else image
+        )
+
+    edit_grading(editor, "Read table", lambda grading: grading.showing(map(updated, grading.images)))
+    return len(named)
+
+
+def catch_up(editor: Editor, job: Job = UNWATCHED) -> Project:
+    """Describe, train and grade until the results are current, following any edits that are made meanwhile."""
+    job = _while_open(editor, job)
+    while not (project := editor.project).grading_results.is_current(project.grading):
+        job.check()
+        _describe_missing(editor, project, job)
+        if not project.grading.shortage:
+            key = project.grading.training_key
+            with suppress(Cancelled):  # an edit has overtaken it
+                _grade(editor, project.grading, _until(job, lambda key=key: editor.project.grading.training_key != key))  # type: ignore[misc]
+    return project
+
+
+def compare_methods(editor: Editor, job: Job = UNWATCHED) -> None:
+    job, project = _while_open(editor, job), editor.project
+    grading = project.grading
+    _describe_missing(editor, project, job)
+    comparison = compare(editor.project.grading_results.examples(grading), grading.grades, job=job)
+    _store(editor, job, comparison=comparison, comparison_key=grading.examples_key)
+
+
+def with_exclusion(ids: Collection[str], region: Marks | None, grading: Grading) -> Grading:
+    """These images, as far as they have its size, without `region` too. None clears their exclusions."""
+
+    def changed(field: Field) -> Field:
+        if region is None:
+            return replace(field, exclusions=Marks.empty(field.shape))
+        if region.shape == field.shape:
+            field = replace(field, exclusions=field.exclusions.covered_by(region))
+            if field.excluded.size - field.excluded.counts.get(1, 0) < LEAST_SIDE**2:
+                raise InputError(f"That would leave too little of {field.name} to grade.")
+        return field
+
+    return grading.with_fields(ids, changed)
+
+
+def grader_of(project: Project) -> Grader:
+    """The grader of a project whose results are current."""
+    if grader := project.grading_results.current_grader(project.grading):
+        return grader
+    raise InputError(project.grading.shortage)
+
+
+def export_project(project: Project, folder: Path, overwrite: bool = False, job: Job = UNWATCHED) -> list[Path]:
+    origins = [image.field.id for image in project.grading.images]
+    return export_grading(record_of(project), folder, origins, overwrite, job)
+
+
+def record_of(project: Project) -> GradingRecord:
+    """What to export of a project whose results are current."""
+    grading, results = project.grading, project.grading_results
+    if not grading.images or (grading.shortage and len(grading.taught) < len(grading.images)):
+        raise InputError(f"There are no grades to export yet. {grading.shortage}")
+    return GradingRecord(
+        grading.grades,
+        grading.ordered,
+        [results.finding(grading, image) for image in grading.images],
+        [image.field.micrograph for image in grading.images],
+        results.current_grader(grading),
+        results.current_comparison(grading),
+        project.specimen,
+    )
+
+
+def _read(job: Job, source: Source) -> list[GradedImage | str]:
+    from phasebrush.grade.describe import specimen_window
+
+    job.check()
+    images: list[GradedImage | str] = []
+    try:
+        for name, micrograph in source.pages():
+            specimen_window(micrograph.excluded, name)
+            file = "/".join(source.path.absolute().parts[-3:])
+            images.append(GradedImage(Field.from_micrograph(name, micrograph), source.grade, source.specimen, file))
+    except InputError as error:
+        images.append(str(error))
+    return images
+
+
+def _describe_missing(editor: Editor, project: Project, job: Job) -> None:
+    from phasebrush.grade.describe import describe
+
+    images = [image for image in project.grading.images if not project.grading_results.description(image)]
+    finished = count(1)
+
+    def described(image: GradedImage) -> tuple[str, Description]:
+        description = describe(image.field.micrograph(), job, image.field.name)
+        job.progress(next(finished), len(images))
+        return image.field.image_key, description
+
+    for start in range(0, len(images), _BATCH):
+        job.check()
+        new = dict(parallel_map(described, images[start : start + _BATCH]))
+        with editor.lock:
+            _store(editor, job, descriptions={**editor.project.grading_results.descriptions, **new})
+    _note_copies(editor, job)
+
+
+def _note_copies(editor: Editor, job: Job) -> None:
+    project = editor.project
+    described = {
+        image.field.id: known
+        for image in project.grading.images
+        if (known := project.grading_results.description(image))
+    }
+    ids = list(described)
+    originals = {
+        ids[copy]: ids[first] for copy, first in enumerate(first_copies(list(described.values()))) if copy != first
+    }
+    _store(editor, job, originals=originals)
+
+
+def _grade(editor: Editor, grading: Grading, job: Job) -> None:
+    results = editor.project.grading_results
+    job.check()
+    grader = results.current_grader(grading)
+    if grader is None or grader.edition != EDITION:
+        grader = Grader.train(results.examples(grading), grading.method, grading.grades, job)
+        grader = replace(grader, ordered=grading.ordered)
+    keys = [image.field.image_key for image in grading.images]
+    verdicts = dict(zip(keys, grader.judge([results.descriptions[key] for key in keys]), strict=True))
+    _store(editor, job, grader=grader, training_key=grading.training_key, verdicts=verdicts)
+
+
+def _store(editor: Editor, job: Job, **computed: object) -> None:
+    def stored(project: Project) -> Project:
+        job.check()
+        return replace(project, grading_results=replace(project.grading_results, **computed))  # type: ignore[arg-type]
+
+    editor.amend(stored)
+
+
+def _while_open(editor: Editor, job: Job) -> Job:
+    opened = editor.opened
+    return _until(job, lambda: editor.opened != opened)
+
+
+def _until(job: Job, overtaken: Callable[[], bool]) -> Job:
+    return Job(lambda: job.cancelled() or overtaken(), job.progress)

@@ -1,0 +1,113 @@
+"""Grading from files, without a window: images are read, described and let go, so memory stays flat."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from imagecodecs import png_encode
+
+from phasebrush.compute import UNWATCHED, Job
+from phasebrush.errors import InputError
+from phasebrush.files.grading_export import GradingRecord
+from phasebrush.files.grading_file import load_grader
+from phasebrush.files.grading_sources import USUAL_TABLE, Source, find_sources, usual_table, with_table
+from phasebrush.files.images import read_image
+from phasebrush.files.output_folder import output_folder
+from phasebrush.files.project_file import is_project, load_project
+from phasebrush.files.tables import csv_table
+from phasebrush.grade.describe import describe
+from phasebrush.grade.grader import Grader, each_with_progress
+from phasebrush.grade.method import Description, Example
+from phasebrush.grade.summary import Finding
+from phasebrush.micrograph import Micrograph
+from phasebrush.project.project import Project
+from phasebrush.synthetic.grains import graded_fields, new_fields
+from phasebrush.workspace.editor import Editor
+from phasebrush.workspace.grading import catch_up, grader_of
+
+
+@dataclass(frozen=True, slots=True)
+class Seen:
+    source: Source
+    name: str
+    description: Description
+    load: Callable[[], Micrograph]
+
+
+def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> tuple[list[Source], Path | None]:
+    """The images, and the table that was read for them."""
+    sources, table = find_sources(paths, grades), table or usual_table(paths)
+    return (with_table(sources, table) if table else sources), table
+
+
+def graded_sources(sources: Sequence[Source], order: Sequence[str]) -> list[Source]:
+    """Each with its grade: that of the table or of a known folder, or else its folder's name."""
+    spellings = {grade.casefold(): grade for grade in order}
+    graded = []
+    for source in sources:
+        if not (grade := source.grade or source.folder):
+            raise InputError(f"{source.name} has no grade: put it in its grade's folder, or give that in a table.")
+        graded.append(replace(source, grade=spellings.setdefault(grade.casefold(), grade)))
+    return graded
+
+
+def look_at(sources: Sequence[Source], job: Job = UNWATCHED) -> tuple[list[Seen], list[str]]:
+    """The description of every field, and a sentence for each file that gave none."""
+
+    def pages(source: Source) -> list[Seen] | str:
+        try:
+            return [
+                Seen(source, name, describe(image, job, name), partial(read_image, source.path, page))
+                for page, (name, image) in enumerate(source.pages())
+            ]
+        except InputError as error:
+            return str(error)
+
+    outcomes = each_with_progress(pages, sources, job)
+    seen = [each for outcome in outcomes if not isinstance(outcome, str) for each in outcome]
+    return seen, [outcome for outcome in outcomes if isinstance(outcome, str)]
+
+
+def examples_of(seen: Sequence[Seen]) -> list[Example]:
+    return [Example(each.name, each.description, each.source.grade, each.source.specimen) for each in seen]
+
+
+def judged(grader: Grader, seen: Sequence[Seen], notes: Sequence[str] = ()) -> GradingRecord:
+    verdicts = grader.judge([each.description for each in seen])
+    findings = [
+        Finding(each.name, each.source.specimen, "", verdict) for each, verdict in zip(seen, verdicts, strict=True)
+    ]
+    return GradingRecord(grader.grades, grader.ordered, findings, [each.load for each in seen], grader, notes=notes)
+
+
+def graded_project(path: Path, job: Job = UNWATCHED) -> Project:
+    """The project with its grading brought up to date. The file is not changed."""
+    project = load_project(path)
+    if problem := project.grading.shortage:
+        raise InputError(f"{path.name} has no grader. {problem}")
+    editor = Editor()
+    editor.edit("Open", lambda _: project)
+    editor.amend(lambda _: project)
+    return catch_up(editor, job)
+
+
+def open_grader(path: Path, job: Job = UNWATCHED) -> Grader:
+    """From a grader's file or from a project."""
+    return grader_of(graded_project(path, job)) if is_project(path) else load_grader(path)
+
+
+def write_sample(folder: Path, overwrite: bool) -> None:
+    """Synthetic images to train on, in one folder per grade, and new ones to grade, each set with its table."""
+    files = {}
+    for part, fields in (("graded", list(graded_fields())), ("new", list(new_fields()))):
+        names = [f"{each.grade}/{each.name}.png" if part == "graded" else f"{each.name}.png" for each in fields]
+        files |= {f"{part}/{name}": bytes(png_encode(each.pixels)) for name, each in zip(names, fields, strict=True)}
+        rows = zip(names, (each.specimen for each in fields), strict=True)
+        files[f"{part}/{USUAL_TABLE}"] = csv_table(("file", "specimen"), rows)
+    with output_folder(folder, (), overwrite) as output:
+        output.claim(files)
+        for name, content in files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            with output.writing(name, (), "") as file:
+                file.write(content)
