@@ -52,3 +52,12 @@ def test_the_bar_is_excluded_however_the_picture_was_turned(tmp_path, turns):
     expected = np.zeros(FIELD.shape, bool)
     expected[-50:] = True
     assert np.array_equal(read_image(tmp_path / "field.png").excluded, np.rot90(expected, turns))
+
+
+def test_a_line_printed_straight_onto_the_picture_is_excluded_and_a_scale_label_is_not():
+    picture = FIELD.copy()
+    cv2.putText(picture, "100 um", (540, 468), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 255, 1)
+    assert bar_height(picture) == 0
+    cv2.putText(picture, "S4800 15.0kV 8.2mm x5.00k SE(M)", (8, 468), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 255, 2)
+    first_printed_row = np.flatnonzero((picture != FIELD).any(axis=1))[0]
+    assert 0 <= bar_height(picture) - (480 - first_printed_row) <= 16

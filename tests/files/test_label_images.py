@@ -5,6 +5,7 @@ import tifffile
 from PIL import Image, ImageDraw, PngImagePlugin
 
 from phasebrush.errors import InputError
+from phasebrush.files.export.masks import fiji_tiff
 from phasebrush.files.label_images import label_png, read_strokes, read_truth, write_labels
 
 SHAPE = (40, 60)
@@ -175,3 +176,10 @@ def test_notes_travel_with_the_labels(path):
     with Image.open(path) as image:
         assert image.info["Description"] == "γ2 by model 12ab"
     assert np.array_equal(read_truth(path, SHAPE), regions(1, 2))
+
+
+@pytest.mark.parametrize("classes", [(0, 2), (1, 2), (0, 255), (2, 0, 1, 255)])
+def test_our_tiff_masks_come_back_exactly(tmp_path, classes):
+    colours = {1: "#e69f00", 2: "#000000", 255: "#ffffff"}
+    (tmp_path / "mask.tif").write_bytes(fiji_tiff(regions(*classes), 0.5, {"software": "phasebrush 1"}, colours))
+    assert np.array_equal(read_truth(tmp_path / "mask.tif", SHAPE), regions(*classes))

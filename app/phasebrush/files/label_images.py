@@ -10,11 +10,11 @@ import numpy as np
 from phasebrush.arrays import Labels, Shape
 from phasebrush.errors import InputError
 from phasebrush.files.atomic import write_bytes
+from phasebrush.files.imaging.raster import LEGEND_CHUNK
 from phasebrush.project.classes import MOST_CLASSES, default_class
 
 Colours = Mapping[int, str]  # class number to "#rrggbb"
 
-_LEGEND = "phasebrush classes"  # a text chunk; it keeps the numbers known after an editor has rebuilt the palette
 _RUN_LENGTH_STRATEGY = 3
 
 
@@ -37,7 +37,7 @@ def label_png(labels: Labels, colours: Colours | None = None, notes: Mapping[str
     present = [number for number, count in enumerate(image.histogram()) if number and count]
     image.putpalette(bytes(3) + bytes.fromhex("".join(shown)))
     chunks = PngImagePlugin.PngInfo()
-    chunks.add_text(_LEGEND, " ".join(f"{number}={shown[number - 1]}" for number in present))
+    chunks.add_text(LEGEND_CHUNK, " ".join(f"{number}={shown[number - 1]}" for number in present))
     for name, text in (notes or {}).items():
         chunks.add_text(name, text)
     content = BytesIO()
@@ -51,7 +51,7 @@ def write_labels(path: str | os.PathLike[str], labels: Labels, colours: Colours 
 
 def _read(path: Path, shape: Shape, colours: Colours | None, is_truth: bool) -> Labels:
     from phasebrush.files.imaging.decoding import decode
-    from phasebrush.files.imaging.legend import class_numbers, parse_legend
+    from phasebrush.files.imaging.legend import class_numbers, own_legend
     from phasebrush.files.imaging.swatches import swatches
 
     raster = decode(path)
@@ -60,11 +60,10 @@ def _read(path: Path, shape: Shape, colours: Colours | None, is_truth: bool) -> 
         raise InputError(f"{path.name} has {columns} × {rows} pixels, but the micrograph has {shape[1]} × {shape[0]}.")
     if raster.lossy:
         raise InputError(f"{path.name} is JPEG-compressed, which blurs labels: save the original as PNG or TIFF.")
-    own = parse_legend(str(raster.tags[_LEGEND])) if _LEGEND in raster.tags else None
     known = {number: int(_colour(number, colours), 16) for number in colours or range(1, 8)}
     try:
         found = swatches(raster)
-        labels = found.painted(class_numbers(found, own, known, is_truth))
+        labels = found.painted(class_numbers(found, own_legend(raster), known, is_truth))
     except InputError as error:
         raise InputError(f"{path.name} is not a label image: {error}") from error
     return np.ascontiguousarray(raster.upright(labels))

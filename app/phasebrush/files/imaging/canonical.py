@@ -15,7 +15,7 @@ def colours(raster: Raster) -> Array:
     if raster.palette is None:
         return raster.samples
     used = np.zeros(len(raster.palette), bool)
-    for rows in bands(*raster.samples.shape[:2]):
+    for rows in bands(raster.samples.shape):
         used[raster.samples[rows]] = True
     table = simplest(raster.palette[np.newaxis].copy(), ~used[np.newaxis])[0]
     return converted(raster.samples, lambda band: table.take(band, axis=0))
@@ -28,7 +28,7 @@ def blank_missing(pixels: Array, alpha: Array | None) -> Mask:
         alpha = None
     if alpha is None and pixels.dtype.kind != "f":
         return missing
-    for rows in bands(*missing.shape):
+    for rows in bands(missing.shape):
         absent = np.zeros_like(missing[rows]) if alpha is None else alpha[rows] == 0
         if pixels.dtype.kind == "f":
             absent |= ~np.atleast_3d(np.abs(pixels[rows]) <= np.finfo(np.float32).max).all(axis=2)
@@ -42,7 +42,7 @@ def simplest(pixels: Array, excluded: Mask) -> Array:
     """Excluded pixels have no say, so a green marker in the data bar does not make a colour image."""
 
     def holds(test: Callable[[Array], Array]) -> bool:
-        for rows in bands(*excluded.shape):
+        for rows in bands(excluded.shape):
             passed = test(pixels[rows])
             if not passed.all() and not (np.atleast_3d(passed).all(axis=2) | excluded[rows]).all():
                 return False
@@ -64,7 +64,7 @@ def converted(pixels: Array, change: Callable[[Array], Array]) -> Array:
     """`change` applied band by band."""
     first = change(pixels[:1])
     result = np.empty((len(pixels), *first.shape[1:]), first.dtype)
-    for rows in bands(*pixels.shape[:2]):
+    for rows in bands(pixels.shape):
         result[rows] = change(pixels[rows])
     return result
 
@@ -89,7 +89,8 @@ def _from_signed_or_float(pixels: Array, holds: Callable[[Callable[[Array], Arra
 
 
 def _is_whole(band: Array, factor: int, slack: float) -> Mask:
-    return np.less_equal(np.abs(band.astype(float) * factor - _whole(band, factor, float)), slack)
+    close: Mask = np.abs(band.astype(float) * factor - _whole(band, factor, float)) <= slack
+    return close
 
 
 def _whole(band: Array, factor: int, kind: type) -> Array:

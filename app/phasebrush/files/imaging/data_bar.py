@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Mask
-from phasebrush.files.imaging.lettering import RIM_ROWS, Line, printed_lines
+from phasebrush.files.imaging.lettering import RIM_ROWS, Line, printed_lines, text_lines
 from phasebrush.micrograph import gray
 
 # Gray levels here run from 0 to 255 over the range of the rows that are examined.
@@ -18,6 +18,7 @@ _SAMPLED_COLUMNS = 640
 _DEEPEST = 2048
 _LETTERING_ROWS = 200  # print that needs more rows is sought in a shrunken copy
 _SHARP_EDGE = 0.3
+_WHITE_FROM = 235
 
 
 def bar_height(pixels: Array) -> int:
@@ -38,13 +39,27 @@ def bar_height(pixels: Array) -> int:
         lines = _print(strip, start, low + background * span / 255, span / 5)
         if lines and (top := _upper_edge(levels, distance, lines, rows)) is not None:
             return depth - top
-    return 0
+    return _overprint_height(strip, levels, low + span * _WHITE_FROM / 255, rows)
 
 
 def is_plain(strip: Array) -> bool:
     """Whether one gray fills much of the strip, as in any data bar."""
     sample = _sampled(strip[:: max(1, len(strip) // 256)]).astype(float)
     return bool(np.mean(np.abs(sample - np.median(sample)) <= np.ptp(sample) * _PLAIN_WITHIN / 255) > 0.55)
+
+
+def _overprint_height(strip: Array, levels: Floats, white: float, image_rows: int) -> int:
+    """Some instruments print in white straight onto the picture. The rows of that print, and of the ticks above it."""
+    rows = min(len(strip), image_rows // 6, 2 * _LETTERING_ROWS)
+    share = (levels[-rows:] >= _WHITE_FROM).mean(axis=1)
+    if rows < 16 or share.max() < 0.03 or share.min() > share.max() / 2:
+        return 0
+    lines = text_lines(gray(strip[-rows:]) >= white)
+    if not lines:
+        return 0
+    letter = max(line.bottom - line.top for line in lines)
+    is_at_bottom = rows - max(line.bottom for line in lines) <= 4 * letter
+    return rows - min(line.top for line in lines) + letter if is_at_bottom else 0
 
 
 def _sampled(strip: Array) -> Floats:

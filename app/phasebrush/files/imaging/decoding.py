@@ -135,7 +135,7 @@ def _samples(image: Image.Image, mode: str) -> Array:
     """Band by band, since Pillow would hold two more copies while it hands over the whole."""
     image.load()
     samples = np.empty((image.height, image.width, Image.getmodebands(mode)), np.uint8)
-    for rows in bands(image.height, image.width):
+    for rows in bands(samples.shape):
         samples[rows] = np.atleast_3d(np.asarray(image.crop((0, rows.start, image.width, rows.stop)).convert(mode)))
     return samples[..., 0] if samples.shape[2] == 1 else samples
 

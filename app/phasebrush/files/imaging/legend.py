@@ -8,7 +8,8 @@ import numpy as np
 
 from phasebrush.arrays import Array, Labels, Mask
 from phasebrush.errors import InputError
-from phasebrush.files.imaging.swatches import TOO_MANY_SHADES, TRANSPARENT, WHITE, Swatches, channels
+from phasebrush.files.imaging.raster import LEGEND_CHUNK, Raster
+from phasebrush.files.imaging.swatches import TOO_MANY_SHADES, TRANSPARENT, WHITE, Swatches, channels, packed
 
 Legend = Mapping[int, int]  # class number to 0xRRGGBB
 
@@ -18,9 +19,14 @@ _MOST_COLOURS = 16
 _SAME_COLOUR_WITHIN = 12
 
 
-def parse_legend(text: str) -> Legend:
-    entries = re.findall(r"\b(\d{1,3})=([0-9a-fA-F]{6})", text)
-    return {int(number): int(colour, 16) for number, colour in entries if 0 < int(number) < 256}
+def own_legend(raster: Raster) -> Legend | None:
+    """The classes' colours in a file that we wrote; None for anyone else's."""
+    if LEGEND_CHUNK in raster.tags:
+        entries = re.findall(r"\b(\d{1,3})=([0-9a-fA-F]{6})", str(raster.tags[LEGEND_CHUNK]))
+        return {int(number): int(colour, 16) for number, colour in entries if 0 < int(number) < 256}
+    if raster.palette is not None and str(raster.tags.get("Software")).startswith("phasebrush"):
+        return dict(enumerate(packed(raster.palette[1:256]).tolist(), 1))
+    return None
 
 
 def class_numbers(found: Swatches, own: Legend | None, known: Legend, is_truth: bool) -> Labels:
@@ -28,14 +34,12 @@ def class_numbers(found: Swatches, own: Legend | None, known: Legend, is_truth: 
     if own is not None:
         if found.is_indexed and [{0: 0, **own}.get(value) for value in found.values] == list(found.colours):
             return found.values.astype(np.uint8)
-        if (
-            len(set(own.values())) == len(own) > 0
-            and (numbers := _matches(found.colours, own))[found.colours > 0].all()
-        ):
-            return numbers
-    if (
-        values := _palette_numbers(found, known, is_truth) if _has_own_palette(found) else _gray_numbers(found)
-    ) is None:
+        if own and len(set(own.values())) == len(own):
+            numbers = _matches(found.colours, own)
+            if numbers[found.colours > 0].all():
+                return numbers
+    values = _palette_numbers(found, known, is_truth) if _has_own_palette(found) else _gray_numbers(found)
+    if values is None:
         return _by_colour(found, {**known, **(own or {})}, is_truth)
     void = (values == 255) & (len(values) > 2)  # the usual mark for "not labelled" beside class numbers
     marked = values[(values > 0) & ~void]
@@ -63,7 +67,7 @@ def _palette_numbers(found: Swatches, known: Legend, is_truth: bool) -> Array | 
     values: Array = np.maximum(found.values, 0)
     colours = found.colours
     if set(values) == {0, 255}:  # ImageJ's mask, whatever table it is shown through
-        return values // 255 * 2
+        return np.minimum(values, 2)
     by_sight = set(colours) == {0, WHITE} or _matches(colours[colours > 0], known).all() or len(values) > _MOST_NUMBERS
     if by_sight or values[colours <= 0].any() or found.blends().sum() > 1:
         return None
@@ -74,27 +78,19 @@ def _palette_numbers(found: Swatches, known: Legend, is_truth: bool) -> Array | 
 
 
 def _by_colour(found: Swatches, known: Legend, is_truth: bool) -> Labels:
-    colours, areas, rgb = found.colours, found.areas, channels(found.colours)
-    is_gray = np.ptp(rgb, axis=1) == 0
+    colours = found.colours
+    is_gray = np.ptp(channels(colours), axis=1) == 0
     blank = _blank(found, known)
     if is_gray.sum() > 2 * _MOST_COLOURS and not is_gray.all() and not is_truth:  # painted over the micrograph
         blank |= is_gray
     elif found.blends()[~blank].any():
         raise InputError("its edges are smoothed (anti-aliased), so draw it with a hard pencil and do not resize it.")
     numbers = np.where(blank, 0, _matches(colours, known)).astype(np.uint8)
-
-    groups: list[Mask] = []
-    while (left := ~blank & (numbers == 0) & ~np.any(groups, axis=0)).any():
-        if len(groups) == _MOST_COLOURS:
-            raise InputError(TOO_MANY_SHADES)
-        commonest = np.where(left, areas, 0).argmax()
-        groups.append(
-            left & (np.abs(rgb - rgb[commonest]).max(axis=1) <= (0 if is_gray[commonest] else _SAME_COLOUR_WITHIN))
-        )
-    groups.sort(key=lambda group: _rank(rgb[group][0]))
+    groups = _like_colours(found, ~blank & (numbers == 0))
 
     lone = len(groups) + len(set(numbers[numbers > 0])) == 1
-    background = blank & (colours != TRANSPARENT) if not lone or (colours[blank] != TRANSPARENT).any() else blank
+    paper = blank & (colours != TRANSPARENT)
+    background = blank if lone and not paper.any() else paper
     fills_background = is_truth and background.any() and 1 not in numbers
     first = max(known) + 1 if numbers.any() else 2 if lone or fills_background else 1
     if first + len(groups) > 256:
@@ -104,6 +100,20 @@ def _by_colour(found: Swatches, known: Legend, is_truth: bool) -> Labels:
     if fills_background:
         numbers[background] = 1
     return numbers
+
+
+def _like_colours(found: Swatches, left: Mask) -> list[Mask]:
+    """These swatches in groups that look alike, since editors and colour profiles round colours."""
+    rgb, areas, groups = channels(found.colours), found.areas, []
+    for _ in range(_MOST_COLOURS):
+        if left.any():
+            commonest = rgb[np.where(left, areas, 0).argmax()]
+            alike = np.abs(rgb - commonest).max(axis=1) <= (_SAME_COLOUR_WITHIN if np.ptp(commonest) else 0)
+            groups.append(left & alike)
+            left = left & ~alike
+    if left.any():
+        raise InputError(TOO_MANY_SHADES)
+    return sorted(groups, key=lambda group: _rank(rgb[group][0]))
 
 
 def _blank(found: Swatches, known: Legend) -> Mask:

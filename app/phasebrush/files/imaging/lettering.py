@@ -37,11 +37,16 @@ def printed_lines(contrast: Floats, least_contrast: float) -> list[Line]:
     return lines
 
 
+def text_lines(ink: Mask) -> list[Line]:
+    """Only long lines of text: among the highlights of a specimen, shorter ones arise by chance."""
+    return [line for line in _Shapes(ink, 2 * _LETTERS_BEYOND_DOUBT).lines() if line.is_text]
+
+
 class _Shapes:
     """The connected patches of ink, as arrays with an entry for each."""
 
-    def __init__(self, ink: Mask) -> None:
-        self.ink = ink
+    def __init__(self, ink: Mask, least_letters: int = 3) -> None:
+        self.ink, self.least_letters = ink, least_letters
         _, self.owner, boxes, _ = cv2.connectedComponentsWithStats(ink.view(np.uint8), connectivity=8)
         self.left, self.top, self.width, self.height, self.area = boxes[1:].T
         self.right, self.bottom = self.left + self.width, self.top + self.height
@@ -57,7 +62,7 @@ class _Shapes:
         found, lettered = [], np.zeros_like(self.counted)
         for baseline in np.unique(bottom):
             members = whole[(bottom >= baseline) & (bottom <= baseline + slack)]
-            if len(members) >= 2 and (line := self._line(members, int(baseline), row_ink)):
+            if len(members) >= self.least_letters and (line := self._line(members, int(baseline), row_ink)):
                 found.append(line)
                 lettered[members] = True
         # A few shapes line up by chance among many, so a short label counts only where there is little else.
@@ -79,10 +84,10 @@ class _Shapes:
         if max(rows.min() for rows in beside) > 0.5 * np.median(row_ink[top:baseline]) + 0.002:
             return None  # lines of print are spaced, and particles are not
         letters = self._in_words(members)
-        if len(letters) < 3 or len(letters) < 0.4 * len(members):
+        if len(letters) < max(self.least_letters, 0.4 * len(members)):
             return None
         others = np.count_nonzero(self.counted & (self.top < baseline) & (self.bottom > top)) - len(members)
-        if others > len(members) * (2 if len(letters) >= 2 * _LETTERS_BEYOND_DOUBT else 1):
+        if others > len(members) * (2 if len(letters) >= self.least_letters + 2 * _LETTERS_BEYOND_DOUBT else 1):
             return None
         ragged = np.array([self._is_ragged(shape) for shape in letters[:: 1 + len(letters) // 40]])
         blocks = (self.fill[letters] == 1) & (self.area[letters] >= 20)

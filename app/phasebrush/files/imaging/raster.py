@@ -6,6 +6,8 @@ from typing import Any
 
 from phasebrush.arrays import Array
 
+LEGEND_CHUNK = "phasebrush classes"  # in our PNGs; it keeps the numbers known after an editor has rebuilt the palette
+
 _BAND_PIXELS = 1 << 18
 
 
@@ -26,7 +28,8 @@ class Raster:
         return image[:: -1 if self.orientation in (3, 4, 7, 8) else 1, :: -1 if self.orientation in (2, 3, 6, 7) else 1]
 
 
-def bands(rows: int, columns: int) -> Iterator[slice]:
+def bands(shape: tuple[int, ...]) -> Iterator[slice]:
     """Runs of rows, so that temporaries stay small beside a large image and a test can stop early."""
+    rows, columns = shape[:2]
     step = max(1, _BAND_PIXELS // max(columns, 1))
     return (slice(start, min(start + step, rows)) for start in range(0, rows, step))

@@ -55,8 +55,8 @@ def swatches(raster: Raster) -> Swatches:
         raise InputError("its values are not whole numbers.")
     opaque = float(alpha.max()) if alpha is not None else 0
     keys, lengths, distinct = [], [], np.empty(0, np.int32)
-    for rows in bands(*samples.shape[:2]):
-        band = _packed(samples[rows]) if samples.ndim == 3 else samples[rows].astype(np.int32)
+    for rows in bands(samples.shape):
+        band = packed(samples[rows]) if samples.ndim == 3 else samples[rows].astype(np.int32)
         if alpha is not None:
             band[alpha[rows] <= opaque / 2] = TRANSPARENT  # this also settles a brush's soft edge
         band = band.ravel()
@@ -67,7 +67,7 @@ def swatches(raster: Raster) -> Swatches:
         if len(distinct) > _MOST_SWATCHES:
             raise InputError(TOO_MANY_SHADES)
     if raster.palette is not None:
-        colours = _packed(raster.palette)[distinct]
+        colours = packed(raster.palette)[distinct]
     elif samples.ndim == 2:
         colours = (distinct * 255 // max(255, int(distinct.max()))) * 0x010101
     else:
@@ -82,6 +82,6 @@ def swatches(raster: Raster) -> Swatches:
     )
 
 
-def _packed(rgb: Array) -> Array:
+def packed(rgb: Array) -> Array:
     wide = rgb.astype(np.int32) >> (8 if rgb.max() > 255 else 0)
     return wide[..., 0] << 16 | wide[..., 1] << 8 | wide[..., 2]

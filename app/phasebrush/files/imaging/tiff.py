@@ -48,7 +48,7 @@ def decode(file: BinaryIO, index: int) -> Raster:
         page = pages[0][0]
         samples = _samples(*pages[0]) if len(pages) == 1 else np.dstack([_samples(*each) for each in pages])
         first = tiff.pages.first
-        tags = {"OME": field.ome, "ImageJ": tiff.imagej_metadata}
+        tags = {"OME": field.ome, "ImageJ": tiff.imagej_metadata, "Software": first.software}
         for source in (first, page) if first.shape == page.shape else (page,):
             for tag in source.tags:
                 if tag.name in TAG_NAMES:
@@ -223,7 +223,7 @@ def _interpret(page: TiffPage, samples: Array, tags: dict[str, Any]) -> Raster:
         colour = cv2.cvtColor(samples[..., [0, 2, 1]], cv2.COLOR_YCrCb2RGB)
     elif kind == PHOTOMETRIC.SEPARATED and samples.dtype.kind == "u" and samples.shape[2] >= 4:
         colour, full = samples[..., :3], np.float32(2**bits - 1)
-        for rows in bands(*colour.shape[:2]):
+        for rows in bands(colour.shape):
             colour[rows] = np.rint((full - colour[rows]) * (1 - samples[rows, :, 3:4] / full))
     else:
         raise InputError("Its colours are not gray, palette, RGB, YCbCr or CMYK, so save it as one of those.")
