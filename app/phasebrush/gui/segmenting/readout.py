@@ -38,7 +38,11 @@ class Figures(QObject):
             shown = Readout(shown.title, Note("Hidden while you count", icon="eye-off-outline"))
         self._page.result.set_readout(shown)
         paused = "Live update is paused: press P to go on."
-        self._page.set_banner({State.NEEDS_STROKES: status.message, State.PAUSED: paused}.get(status.state, ""))
+        self._page.set_banner(
+            {State.NEEDS_STROKES: f"{status.message} Keys 1 and 2 choose the class.", State.PAUSED: paused}.get(
+                status.state, ""
+            )
+        )
 
 
 def readout(workspace: Workspace, status: Status) -> Readout:
@@ -47,11 +51,13 @@ def readout(workspace: Workspace, status: Status) -> Readout:
     title = f"{class_name(project.names, project.rules.measured_class)} island fraction"
     denominator = f"of {project.rules.describe_denominator(project.names)}"
     if field is None or status.state is State.NEEDS_STROKES:
-        return Readout(title, Note("Needs strokes of two classes", icon="brush"), denominator=denominator)
+        return Readout(
+            title, Note("Needs strokes of two classes", icon="brush"), denominator=denominator, trend=_trend([])
+        )
     current = status.state is State.CURRENT and result is not None
     latest = result or project.results.get(field.id)
     if latest is None or status.state is State.FAILED:
-        return Readout(title, _state(status), denominator=denominator)
+        return Readout(title, _state(status), denominator=denominator, trend=_trend([]))
     figures = record_of(project, field, latest).measurement
     islands, rules = figures.islands, figures.rules
     if (rules.measured_class, rules.denominator) != (project.rules.measured_class, project.rules.denominator):
@@ -64,7 +70,7 @@ def readout(workspace: Workspace, status: Status) -> Readout:
         islands.count if islands else None,
         denominator,
         current,
-        _trend(workspace.recent_percentages) if islands and not project.loaded_model else None,
+        _trend(workspace.recent_percentages) if not project.loaded_model else None,
         Note(warning, "warning", "alert-outline") if warning else None,
     )
 
