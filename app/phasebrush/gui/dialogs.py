@@ -10,7 +10,9 @@ from phasebrush.errors import Cancelled, InputError
 from phasebrush.files.images import IMAGE_SUFFIXES
 from phasebrush.gui.settings import recall, remember
 
-IMAGE_FILTER = "Images (" + " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(IMAGE_SUFFIXES)) + ")"
+IMAGE_FILTER = (
+    "Images (" + " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(IMAGE_SUFFIXES)) + ");;All files (*)"
+)
 USERS_ERRORS = (InputError, OSError, MemoryError)
 
 
