@@ -173,7 +173,7 @@ def test_equal_names_stacks_and_folders_stay_apart(fields):
 
 def test_own_outputs_are_never_inputs():
     shutil.copy("in/f1.png", "in/mine.overlay.jpg")
-    for command in ("in -o in --tiff --per-class", "in -o in", "in -r -o in/out", "in -r -o in/out", "in/*g -o glob"):
+    for command in ("in -o in --tiff --per-class", "in -o in", "in -r -o in/out", "-r in -o in/out", "in/*g -o glob"):
         assert run(f"batch m.pbmodel {command}") == 0
     assert len(images_in("in")) == len(images_in("in/out")) == len(images_in("glob")) == 7
 

@@ -11,9 +11,10 @@ from phasebrush.cli import options
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.epilog = "Stop with Ctrl+C. The same command again resumes, and redoes whatever has changed."
     parser.add_argument("source", type=Path, metavar="MODEL_OR_PROJECT")
-    parser.add_argument(
-        "inputs", type=Path, nargs="*", metavar="IMAGE_OR_FOLDER", help="with none, the project's own fields"
+    inputs = parser.add_argument(
+        "inputs", type=Path, nargs="+", default=[], metavar="IMAGE_OR_FOLDER", help="with none, the project's fields"
     )
+    inputs.required = False  # with nargs="*", argparse would refuse inputs that follow an option
     parser.add_argument("-r", "--recursive", action="store_true", help="look in subfolders too")
     options.add_shared(parser)
 

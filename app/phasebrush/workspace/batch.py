@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from phasebrush.arrays import Array
 from phasebrush.compute import UNWATCHED, Job
 from phasebrush.errors import InputError
 from phasebrush.files.export.names import field_names, is_export, numbered_apart, shortest_names
@@ -13,6 +14,7 @@ from phasebrush.files.images import count_pages, find_images, read_image
 from phasebrush.files.model_file import load_model
 from phasebrush.files.project_file import is_project, load_project
 from phasebrush.project.field import Field
+from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
 from phasebrush.workspace.exporting import (
     USUAL,
@@ -26,6 +28,16 @@ from phasebrush.workspace.exporting import (
 )
 
 
+@dataclass(frozen=True, eq=False)
+class _PassingPicture(Picture):
+    """Holds its own pixels, so that files which are read once stay out of the cache that the window lives on."""
+
+    held: Array
+
+    def pixels(self) -> Array:
+        return self.held
+
+
 @dataclass(frozen=True, slots=True)
 class Reading:
     """How files become fields. A field that the project holds keeps its own scale, exclusions and zone."""
@@ -36,7 +48,9 @@ class Reading:
     zone: str | None = None  # by default, each file's folder if there are several
 
     def field(self, path: Path, page: int, name: str) -> Field:
-        field = Field.from_micrograph(name, read_image(path, page))
+        micrograph = read_image(path, page)
+        field = Field.from_micrograph(name, micrograph)
+        field = replace(field, picture=_PassingPicture(field.picture.packed, field.picture.preview, micrograph.pixels))
         if self.pixel_size_um is not None:
             field = replace(field, pixel_size_um=self.pixel_size_um, scale_source="entered by the user")
         return replace(field, data_bar_excluded=not self.keep_data_bar, zone=self.zone or "")
@@ -137,6 +151,6 @@ def _load(project: Project, reading: Reading, path: Path, page: int, name: str) 
     if len(same) > 1 and len(named) != 1 and len({(own.key, own.rejected, own.zone) for own in same}) > 1:
         raise InputError(f"{name} is the image of several of the project's fields: run the batch without inputs.")
     if same:
-        return replace((named or same)[0], name=name)
+        return replace((named or same)[0], name=name, picture=field.picture)
     require_scale(project, field)
     return field
