@@ -2,9 +2,11 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar, cast
 
 from phasebrush.errors import Cancelled
@@ -16,6 +18,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 _POOL_NAME = "phasebrush-pool"
 _pool = ThreadPoolExecutor(CORES, _POOL_NAME)
+_blas_lock = threading.Lock()
+_blas_users = 0
+_blas_limit: Any = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +65,27 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
         return [future.result() for future in futures]
     finally:
         wait([future for future in futures if not future.cancel()])
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For small matrices: BLAS's own threads would spin against the pool, and round differently by their number."""
+    global _blas_users, _blas_limit
+    with _blas_lock:  # the limit is the process's, so the first thread in sets it and the last one out lifts it
+        if not _blas_users:
+            _blas_limit = _blas().limit(limits=1, user_api="blas")
+        _blas_users += 1
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_users -= 1
+            if not _blas_users:
+                _blas_limit.restore_original_limits()
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()

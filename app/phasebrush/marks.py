@@ -67,12 +67,19 @@ class Marks:
         """The values at positions in reading order."""
         return self.values[np.searchsorted(self.starts, index, "right") - 1]
 
-    def marked(self) -> tuple[Array, Labels]:
-        """Every marked pixel's position in reading order, rising, and its value."""
-        used = self.values > 0
-        lengths = self._lengths[used]
-        index = np.repeat(self.starts[used] - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum())
-        return index, np.repeat(self.values[used], lengths)
+    def marked(self, most: int | None = None) -> tuple[Array, Labels]:
+        """Every marked pixel's position in reading order, rising, and its value.
+
+        Of a value with more than `most` pixels, only every n-th is given.
+        """
+        found, lengths = [np.empty(0, np.int64)], self._lengths
+        for value, count in self.counts.items():
+            runs = self.values == value
+            ends = np.cumsum(lengths[runs])
+            ranks = np.arange(0, count, -(-count // (most or count)))
+            found.append(ranks + (self.starts[runs] + lengths[runs] - ends)[np.searchsorted(ends, ranks, "right")])
+        index = np.sort(np.concatenate(found), kind="stable")
+        return index, self.at(index)
 
     @property
     def size(self) -> int:

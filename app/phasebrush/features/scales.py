@@ -1,31 +1,30 @@
-"""Derivative and texture planes of an image at each octave."""
+"""The segmenter's derivative and texture planes of a whole image, at each octave, for pooling into a descriptor."""
 
-import cv2
 import numpy as np
 
-from phasebrush.arrays import Array, Floats, Mask
+from phasebrush.arrays import Floats, Mask
 from phasebrush.features.fill import filled
+from phasebrush.features.filters import energies, halved, local_shape, smoothed
+
+_OCTAVES = 6
+_TEXTURED_OCTAVES = 3
 
 
 def scale_planes(gray: Floats, excluded: Mask) -> list[tuple[Floats, int]]:
     """Planes in the units of `gray`, each with its step: image pixels per plane pixel."""
-    level: Array = filled(gray, excluded).astype(np.float32)
+    level = np.ascontiguousarray(filled(gray, excluded), np.float32)[None]
     planes: list[tuple[Floats, int]] = []
-    for octave in range(6):
-        blur = cv2.GaussianBlur(level, (5, 5), 0.8)
-        x, y = cv2.Sobel(blur, -1, 1, 0, ksize=1), cv2.Sobel(blur, -1, 0, 1, ksize=1)
-        xx, yy = cv2.Sobel(blur, -1, 2, 0, ksize=1), cv2.Sobel(blur, -1, 0, 2, ksize=1)
-        xy = cv2.Sobel(blur, -1, 1, 1, ksize=3, scale=0.25)
-        mean, spread = (xx + yy) / 2, cv2.magnitude((xx - yy) / 2, xy)
-        shape = [cv2.magnitude(x, y), mean + spread, mean - spread]
-        planes += [(plane, 2**octave) for plane in (blur, *shape)]
-        if octave < 3:
-            energies = [shape[0], np.maximum(shape[1], 0), np.maximum(-shape[2], 0), x * x, y * y, x * y]
-            for depth in (1, 2, 3):
-                energies = [cv2.pyrDown(plane) for plane in energies]
-                if depth > 1:
-                    *pooled, a, b, c = energies
-                    anisotropy = cv2.magnitude(a - b, 2 * c) / (a + b + np.float32(1e-12))
-                    planes += [(plane, 2 ** (octave + depth)) for plane in (*pooled, anisotropy)]
-        level = cv2.pyrDown(level)
+    for octave in range(_OCTAVES):
+        blur = smoothed(level)
+        softened = (level[0] + 3 * blur[0]) / 4
+        shape = local_shape(softened)
+        planes += [(plane, 2**octave) for plane in (softened, 2 * shape[0], shape[1].copy(), -shape[2])]
+        if octave < _TEXTURED_OCTAVES:
+            pooled = halved(energies(shape))
+            for depth in (2, 3):
+                pooled = halved(pooled)
+                slope, valley, ridge, cosine, sine = pooled
+                alignment = np.hypot(cosine, sine) / (slope + np.float32(1e-6))
+                planes += [(plane, 2 ** (octave + depth)) for plane in (2 * slope, valley, ridge, alignment)]
+        level = np.ascontiguousarray(blur[:, ::2, ::2])
     return planes

@@ -1,46 +1,83 @@
-"""From strokes to a model, and from a model to labels."""
+"""From strokes to a model, and from a model to labels: the one pipeline behind the window, the commands and the API."""
 
-from collections.abc import Callable, Sequence
+from collections import Counter, OrderedDict
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from functools import partial
 
-import cv2
 import numpy as np
 
-from phasebrush.arrays import Array, Labels, Window
-from phasebrush.compute import UNWATCHED, Job
+from phasebrush.arrays import Array, Window
+from phasebrush.compute import UNWATCHED, Job, one_blas_thread
 from phasebrush.errors import InputError
-from phasebrush.micrograph import gray
-from phasebrush.segment.method import FieldInput, Method, Segmentation
+from phasebrush.features.tiles import TILE
+from phasebrush.marks import Marks
+from phasebrush.micrograph import Micrograph
+from phasebrush.segment.assembly import OnTile, assemble
+from phasebrush.segment.context_route import ContextRoute
+from phasebrush.segment.familiarity import Familiarity
+from phasebrush.segment.gabor_route import GaborRoute
+from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, FieldInput, Method, Segmentation
 from phasebrush.segment.model import Model
+from phasebrush.segment.placement import Placement, zoom_between
+from phasebrush.segment.route import Features, Route, Samples
+
+_KEPT_BYTES = 300_000_000  # of features, beside those of the field in use
+_MOST_SURVEYED = 5000  # rows of all training fields together
+
+_Key = tuple[Hashable, str, float]  # the field, the feature set and the zoom
 
 
-def warm_up(job: Job = UNWATCHED) -> None:
-    job.check()
+@dataclass(frozen=True, slots=True, eq=False)
+class _Opened:
+    placement: Placement
+    features: Features
+    survey: Array
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Taught:
+    strokes: Marks
+    samples: Samples
+    survey: Array
 
 
 class Engine:
-    def __init__(self) -> None:
-        self._model: Model | None = None
+    """Keeps features and training rows between calls; no result depends on what it has kept. One thread at a time."""
+
+    def __init__(self, tile_side: int = TILE) -> None:
+        self._side = tile_side
+        self._routes: dict[str, Route] = {"context": ContextRoute(), "gabor19": GaborRoute()}
+        self._opened: OrderedDict[_Key, _Opened] = OrderedDict()
+        self._taught: dict[_Key, _Taught] = {}
+        self._last: tuple[object, Model] | None = None
+        self._familiar: tuple[list[_Key], Familiarity] | None = None
 
     def train(self, fields: Sequence[FieldInput], method: Method, job: Job = UNWATCHED) -> Model:
-        rows, labels = [np.empty((0, 6), np.float32)], [np.empty(0, np.uint8)]
-        for field in fields:
-            if field.strokes:
-                table, excluded = _features(field)
-                index, values = field.strokes.marked()
-                keep = ~excluded.ravel()[index]
-                rows.append(table[index[keep]])
-                labels.append(values[keep])
-        x, y = np.concatenate(rows), np.concatenate(labels)
-        classes = tuple(int(k) for k in np.unique(y))
-        if len(classes) < 2:
-            raise InputError("Paint at least two classes.")
-        means = np.array([x[y == k].mean(0) for k in classes])
-        slopes = np.linalg.solve(np.cov(x.T) + 1e-5 * np.eye(6), means.T)
-        size = next(field.pixel_size_um for field in fields if field.strokes)
-        model = Model(method, classes, size, {"slopes": slopes, "offsets": -(means.T * slopes).sum(0) / 2})
-        if self._model is None or self._model.id != model.id:
-            self._model = model
-        return self._model
+        brushed = [field for field in fields if field.strokes]
+        _need_two_classes({label for field in brushed for label in field.strokes.counts}, "painted")
+        sizes = Counter(float(field.pixel_size_um) for field in brushed if field.pixel_size_um)
+        size = min(sizes, key=lambda each: (-sizes[each], each), default=None)  # the commonest, or else the finest
+        keys = [(field.key, method.features, zoom_between(field.pixel_size_um, size)) for field in brushed]
+        request = method, size, keys, [field.strokes for field in brushed]
+        if self._last and self._last[0] == request:
+            return self._last[1]
+
+        taught = [self._teach(key, field, job) for key, field in zip(keys, brushed, strict=True)]
+        self._taught = dict(zip(keys, taught, strict=True))
+        keys = [key for key in keys if len(self._taught[key].samples.labels)]
+        taught = [self._taught[key] for key in keys]
+        classes = {int(label) for each in taught for label in np.flatnonzero(np.bincount(each.samples.labels))}
+        _need_two_classes(classes, "painted outside the excluded areas")
+        job.check()
+        survey = np.vstack([each.survey for each in taught])
+        survey = survey[:: -(-len(survey) // _MOST_SURVEYED)]
+        with one_blas_thread():
+            fitted = self._routes[method.features].fit([each.samples for each in taught], survey, method.classifier)
+            if not self._familiar or self._familiar[0] != keys:
+                self._familiar = keys, Familiarity.of(survey)
+        self._last = request, Model(method, tuple(sorted(classes)), size, fitted, self._familiar[1])
+        return self._last[1]
 
     def segment(
         self,
@@ -48,26 +85,62 @@ class Engine:
         field: FieldInput,
         job: Job = UNWATCHED,
         visible: Window | None = None,
-        on_tile: Callable[[Window, Labels], None] | None = None,
+        on_tile: OnTile | None = None,
+        keep: bool = True,
     ) -> Segmentation:
-        table, excluded = _features(field)
+        """`on_tile` gets finished labels on a pool thread. Without `keep`, the field displaces no other's features."""
+        key = field.key, model.method.features, zoom_between(field.pixel_size_um, model.pixel_size_um)
+        opened = self._open(key, field, job, keep)
+        classify = self._routes[model.method.features].classifier(model.fitted, np.array(model.classes, np.uint8))
+        tiles, smooth = partial(classify, opened.features), model.method.mode_filter
+        labels, doubt = assemble(tiles, opened.placement, field.strokes, smooth, self._side, job, visible, on_tile)
+        with one_blas_thread():
+            return Segmentation(labels, doubt, model.familiarity.is_unfamiliar(opened.survey))
+
+    def _teach(self, key: _Key, field: FieldInput, job: Job) -> _Taught:
+        before = self._taught.get(key)
+        if before and before.strokes == field.strokes:
+            return before
+        opened = self._open(key, field, job, keep=True)
+        samples = self._routes[key[1]].samples(
+            opened.features, opened.placement, field.strokes, before and before.samples, job
+        )
+        self._taught[key] = _Taught(field.strokes, samples, opened.survey)
+        return self._taught[key]
+
+    def _open(self, key: _Key, field: FieldInput, job: Job, keep: bool) -> _Opened:
+        if key in self._opened:
+            if keep:
+                self._opened.move_to_end(key)
+            return self._opened[key]
         job.check()
-        scores = table @ model.weights["slopes"] + model.weights["offsets"]
-        labels = np.array(model.classes, np.uint8)[scores.argmax(1)]
-        index, values = field.strokes.marked()
-        labels[index] = values
-        labels = labels.reshape(excluded.shape) * ~excluded
-        doubt = (255 * np.exp(-np.ptp(scores, axis=1))).astype(np.uint8).reshape(excluded.shape)
-        if on_tile:
-            on_tile((slice(0, labels.shape[0]), slice(0, labels.shape[1])), labels)
-        job.progress(1, 1)
-        return Segmentation(labels, doubt, False)
+        # Make room first, so that two very large fields are never held at once.
+        room = _KEPT_BYTES if keep else 3 * _KEPT_BYTES - 12 * field.strokes.size
+        while (
+            self._opened
+            and sum(each.features.nbytes + each.placement.excluded.size for each in self._opened.values()) > room
+        ):
+            self._opened.popitem(last=False)
+        placement, pixels = Placement.of(field.load(), key[2])
+        features = self._routes[key[1]].features(pixels, self._side, job)
+        opened = _Opened(placement, features, features.rows(placement.survey(), job))
+        if keep:
+            self._opened[key] = opened
+        return opened
 
 
-def _features(field: FieldInput) -> tuple[Array, Array]:
-    micrograph = field.load()
-    plane = gray(micrograph.pixels)
-    plane /= plane.mean() + 1e-9
-    blurs = [cv2.GaussianBlur(plane, (0, 0), sigma) for sigma in (1, 2, 5)]
-    edges = [cv2.blur(np.abs(plane - blur), (9, 9)) for blur in blurs]
-    return np.stack(blurs + edges, -1).reshape(-1, 6), micrograph.excluded
+def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] | None = None) -> None:
+    """Compile the kernels of these methods, by default all, or load them from numba's cache."""
+    rng = np.random.default_rng(0)
+    micrograph = Micrograph(rng.integers(256, size=(40, 40), dtype=np.uint8), np.eye(40, dtype=bool))
+    strokes = rng.integers(3, size=(40, 40), dtype=np.uint8)
+    for method in methods or [Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS]:
+        engine = Engine()
+        for rows in (4, 5):  # the second round extends the first
+            field = FieldInput(0, lambda: micrograph, Marks.from_dense(strokes * (np.arange(40) < rows)[:, None]))
+            engine.segment(engine.train([field], method, job), field, job)
+
+
+def _need_two_classes(classes: set[int], how: str) -> None:
+    if len(classes) < 2:
+        raise InputError(f"At least two classes must be {how}, but {'only one is' if classes else 'none is'}.")

@@ -35,7 +35,7 @@ def doubtful_spots(doubt: Labels, strokes: Marks) -> list[tuple[int, int]]:
         return []
     worth = cv2.GaussianBlur(cv2.erode(cells, np.ones((3, 3), np.uint8)) + 0.2 * cells, (0, 0), 2) * cells
     painted = np.zeros(cells.shape, np.uint8)
-    rows, columns = np.divmod(strokes.marked()[0], doubt.shape[1])
+    rows, columns = np.divmod(strokes.marked(most=100_000)[0], doubt.shape[1])
     painted[np.minimum(rows // step, len(cells) - 1), np.minimum(columns // step, cells.shape[1] - 1)] = 1
     worth[cv2.dilate(painted, np.ones((7, 7), np.uint8)) > 0] = 0
     apart = max(4, max(cells.shape) // 16)

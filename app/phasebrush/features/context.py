@@ -1,0 +1,87 @@
+"""The context features of one field: coarse planes for all of it, fine planes tile by tile."""
+
+from functools import partial
+
+import numpy as np
+
+from phasebrush.arrays import Array, Floats, Window
+from phasebrush.compute import Job, kernel, parallel_map
+from phasebrush.features.context_layout import HALO, MARGIN, STEPS, TIER_ENDS, WIDTH
+from phasebrush.features.context_planes import BASE_PLANES, coarse_planes, fine_planes
+from phasebrush.features.filters import halved
+from phasebrush.features.lighting import Lighting
+from phasebrush.features.tiles import TileCache, by_tile, mirrored, rounded_up, surroundings, tiles_of
+
+
+class ContextFeatures:
+    def __init__(self, pixels: Array, side: int, job: Job) -> None:
+        self.shape = pixels.shape[0], pixels.shape[1]
+        self._pixels, self._side = pixels, side
+        self._fine = TileCache()
+        tiles = tiles_of(self.shape, side)
+        self._lighting = Lighting.of(pixels, tiles, job)
+        base = np.empty((BASE_PLANES, *(rounded_up(length) // 8 for length in self.shape)), np.float32)
+        done: list[Window] = []
+
+        def first_pass(tile: Window) -> list[Array]:
+            job.check()
+            fine, share = self._planes(tile)
+            rows, columns = (slice(s.start // 8, s.stop // 8) for s in surroundings(tile, 0))
+            base[:, rows, columns] = share
+            done.append(tile)
+            job.progress(len(done), len(tiles))
+            return fine
+
+        parallel_map(lambda tile: bool(self._fine.get(tile, partial(first_pass, tile), wanted=False)), tiles)
+        self._coarse = coarse_planes(base)
+
+    @property
+    def nbytes(self) -> int:
+        return int(self._pixels.nbytes + self._fine.nbytes + sum(tier.nbytes for tier in self._coarse))
+
+    def evened(self, window: Window) -> Floats:
+        return self._lighting.evened(self._pixels, window)
+
+    def tiers(self, tile: Window, wanted: bool) -> list[Array]:
+        """A tile's int16 planes at each of `STEPS`."""
+        tiers = list(self._fine.get(tile, lambda: self._planes(tile)[0], wanted))
+        for whole, step in zip(self._coarse, STEPS[2:], strict=True):
+            rows, columns = (slice(s.start // step, s.stop // step + 2 * MARGIN + 1) for s in surroundings(tile, 0))
+            tiers.append(np.ascontiguousarray(whole[:, rows, columns]))
+        return tiers
+
+    def rows(self, index: Array, job: Job) -> Array:
+        """(n, WIDTH) int16: the features at positions in reading order."""
+        table = np.empty((len(index), WIDTH), np.int16)
+
+        def read(group: tuple[Window, Array]) -> None:
+            job.check()
+            tile, ranks = group
+            rows, columns = np.divmod(index[ranks], self.shape[1])
+            for tier, step, end in zip(self.tiers(tile, wanted=True), STEPS, TIER_ENDS, strict=True):
+                _interpolate(tier, step, rows - tile[0].start, columns - tile[1].start, table, ranks, end - len(tier))
+
+        parallel_map(read, by_tile(index, self.shape, self._side))
+        return table
+
+    def _planes(self, tile: Window) -> tuple[list[Array], Floats]:
+        window = surroundings(tile, HALO)
+        even = self.evened(window)
+        if self._pixels.ndim == 2:
+            return fine_planes(even, np.zeros((2, even.shape[0] // 2, even.shape[1] // 2), np.float32))
+        channels = np.ascontiguousarray(np.moveaxis(mirrored(self._pixels, window), 2, 0), np.float32)
+        red, green, blue = halved(channels / np.float32(self._lighting.peak))
+        # Shares of the brightness, so that exposure cancels; the constant keeps black pixels from shouting.
+        return fine_planes(even, np.stack([red - green, blue - green]) * (12 / (np.abs(red + green + blue) + 0.1)))
+
+
+@kernel()
+def _interpolate(tier: Array, step: int, rows: Array, columns: Array, table: Array, ranks: Array, first: int) -> None:
+    for plane in range(len(tier)):
+        values = tier[plane]
+        for point in range(len(ranks)):
+            i, j = rows[point] // step + MARGIN, columns[point] // step + MARGIN
+            down, right = rows[point] % step, columns[point] % step
+            upper = values[i, j] * (step - right) + values[i, j + 1] * right
+            lower = values[i + 1, j] * (step - right) + values[i + 1, j + 1] * right
+            table[ranks[point], first + plane] = np.rint((upper * (step - down) + lower * down) / (step * step))

@@ -1,0 +1,82 @@
+"""From classified tiles to a field's finished labels: the visible part first, the same whatever the tiling."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from phasebrush.arrays import Labels, Window
+from phasebrush.compute import Job, parallel_map
+from phasebrush.features.tiles import grown, tiles_of, within
+from phasebrush.marks import Marks
+from phasebrush.segment.mode_filter import mode_filter
+from phasebrush.segment.placement import Placement
+
+OnTile = Callable[[Window, Labels], None]
+ClassifyTile = Callable[[Window, bool], tuple[Labels, Labels]]  # (tile, in view) to labels and doubt, a pixel wider
+
+
+def assemble(
+    classify: ClassifyTile,
+    placement: Placement,
+    strokes: Marks,
+    smooth: bool,
+    side: int,
+    job: Job,
+    visible: Window | None,
+    on_tile: OnTile | None,
+) -> tuple[Labels, Labels]:
+    """Labels and doubt for the whole field."""
+    shape, window = placement.window_shape, placement.window
+    if placement.shape != shape:
+        classify = _at_field_scale(classify, placement, side, job)
+    labels, doubt = strokes.dense(), np.zeros(strokes.shape, np.uint8)
+    np.putmask(labels, placement.excluded, 0)
+    view = within(visible or window, window)
+    tiles = sorted(tiles_of(shape, side), key=lambda tile: (not _overlap(tile, view), _distance(tile, view)))
+    done: list[Window] = []
+
+    def finish(tile: Window) -> None:
+        job.check()
+        around = grown(tile, 1, shape)
+        found, unsure = classify(tile, visible is not None and _overlap(tile, view))
+        found = found * ~placement.excluded[window][around]
+        found = (mode_filter(found) if smooth else found)[within(tile, around)]
+        target = labels[window][tile]
+        unpainted = target == 0
+        target += found * unpainted
+        np.multiply(unsure[within(tile, around)], unpainted & (found > 0), out=doubt[window][tile])
+        if on_tile:
+            rows, columns = (slice(s.start + o.start, s.stop + o.start) for s, o in zip(tile, window, strict=True))
+            on_tile((rows, columns), target)
+        done.append(tile)
+        job.progress(len(done), len(tiles))
+
+    parallel_map(finish, tiles)
+    return labels, doubt
+
+
+def _at_field_scale(classify: ClassifyTile, placement: Placement, side: int, job: Job) -> ClassifyTile:
+    """Classify everything at the model's scale now, and look tiles of the field up in that."""
+    seen = np.empty((2, *placement.shape), np.uint8)
+
+    def fill(tile: Window) -> None:
+        job.check()
+        for whole, part in zip(seen, classify(tile, False), strict=True):
+            whole[tile] = part[within(tile, grown(tile, 1, placement.shape))]
+
+    def look_up(tile: Window, _: bool) -> tuple[Labels, Labels]:
+        around = grown(tile, 1, placement.window_shape)
+        rows, columns = (placement.seen(axis, np.arange(s.start, s.stop)) for axis, s in enumerate(around))
+        labels, doubt = seen[:, rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=2)
+        return labels, doubt
+
+    parallel_map(fill, tiles_of(placement.shape, side))
+    return look_up
+
+
+def _overlap(first: Window, second: Window) -> bool:
+    return all(a.start < b.stop and b.start < a.stop for a, b in zip(first, second, strict=True))
+
+
+def _distance(first: Window, second: Window) -> int:
+    return sum((a.start + a.stop - b.start - b.stop) ** 2 for a, b in zip(first, second, strict=True))

@@ -1,0 +1,94 @@
+"""Unpainted pixels whose class follows from a stroke nearby.
+
+People brush the middle of wide areas, so strokes alone never show a phase's rim or the matrix between two islands,
+and a colony of islands comes out as one blob. Each painted pixel therefore brings one companion. Half are the ends
+of walks that stay at the painted gray, and take the painted class. The others lie a few pixels away, and count
+only if their gray rules out every class but one, and that one is not the painted class.
+"""
+
+import numpy as np
+
+from phasebrush.arrays import Array, Floats, Labels, Mask, Window
+from phasebrush.compute import Job, kernel, parallel_map
+from phasebrush.features.context import ContextFeatures
+from phasebrush.features.filters import smoothed
+from phasebrush.features.tiles import TILE, by_tile, grown
+
+P = dict(R=100, tau=0.3, bounce=4, NR=8, ratio=30, bw=0.12, tail=0.003, near=2.0, ray=1.4)
+_BINS = np.linspace(-4, 4, 257)
+
+
+def chance(index: Array, draw: int) -> Array:
+    """Numbers in [0, 1) that look random but depend on the position alone (a multiply-xorshift hash)."""
+    mixed = (index.astype(np.uint64) * np.uint64(16) + np.uint64(draw + 1)) * np.uint64(0x9E3779B97F4A7C15)
+    for _ in range(2):
+        mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
+    fractions: Array = (mixed >> np.uint64(11)) / 2**53
+    return fractions
+
+
+def walks(index: Array) -> Mask:
+    """Which painted positions have a walk's end as their companion."""
+    return chance(index, 1) < 0.5
+
+
+def companions(features: ContextFeatures, index: Array, job: Job) -> tuple[Array, Floats]:
+    """Each painted position's companion, and (n, 2): the evened gray at both."""
+    width = features.shape[1]
+    found, grays = np.empty_like(index), np.empty((len(index), 2), np.float32)
+
+    def search(group: tuple[Window, Array]) -> None:
+        job.check()
+        ranks = group[1]
+        rows, columns = np.divmod(index[ranks], width)
+        box = slice(rows.min(), rows.max() + 1), slice(columns.min(), columns.max() + 1)
+        window = grown(box, P["R"] + 4, features.shape)
+        sharp = features.evened(window)
+        soft = smoothed(sharp[None])[0]
+        starts = np.stack([rows - window[0].start, columns - window[1].start], axis=1)
+        draws = np.stack([chance(index[ranks], draw) for draw in range(2, 4 + P["bounce"])], axis=1)
+        ends = np.clip(starts + (draws[:, :2] * (2 * P["NR"] + 1)).astype(int) - P["NR"], 0, np.array(soft.shape) - 1)
+        walking = walks(index[ranks])
+        ends[walking] = _walk(soft, starts[walking], draws[walking], P["R"], P["tau"])
+        found[ranks] = (ends[:, 0] + window[0].start) * width + ends[:, 1] + window[1].start
+        for side, (down, across) in enumerate((starts.T, ends.T)):
+            grays[ranks, side] = (sharp[down, across] + soft[down, across]) / 2
+
+    parallel_map(search, by_tile(index, features.shape, TILE))
+    return found, grays
+
+
+def companion_labels(labels: Labels, grays: Floats, walking: Mask) -> tuple[Labels, Floats]:
+    """Each companion's class, 0 if it has none, and its weight as a multiple of its painted pixel's."""
+    classes = np.unique(labels)
+    bins = np.searchsorted(_BINS[1:], grays).clip(max=len(_BINS) - 1)
+    spread = (1 + np.square((_BINS[:, None] - _BINS) / P["bw"]) / 3) ** -2
+    likelihoods = np.array([spread @ np.bincount(bins[labels == k, 0], minlength=len(_BINS)) for k in classes])
+    likelihoods = likelihoods / likelihoods.max(axis=1, keepdims=True) + P["tail"]
+    ranked = np.sort(likelihoods, axis=0)
+    by_gray = np.where(ranked[-1] > P["ratio"] * ranked[-2], classes[likelihoods.argmax(axis=0)], 0)[bins[:, 1]]
+    found = np.where(walking, labels, np.where(by_gray == labels, 0, by_gray)).astype(np.uint8)
+    # A rare class's few pixels each weigh much; the companions that bound them must weigh as much in their class.
+    counts = np.bincount(labels)
+    weights = np.where(walking, P["ray"], P["near"] * counts[found] / counts[labels])
+    return found, weights.astype(np.float32)
+
+
+@kernel()
+def _walk(gray: Floats, starts: Array, draws: Array, longest: int, tolerance: float) -> Array:
+    """Straight on until the gray changes, then in a new direction; `draws` hold the length and each direction."""
+    ends = starts.copy()
+    for walker in range(len(starts)):
+        row, column = starts[walker, 0], starts[walker, 1]
+        own, left = gray[row, column], int(longest * (0.3 + 0.7 * draws[walker, 0]))
+        for turn in draws[walker, 1:]:
+            down, across = np.sin(2 * np.pi * turn), np.cos(2 * np.pi * turn)
+            top, side = row, column
+            for step in range(1, left + 1):
+                i, j = top + int(np.rint(step * down)), side + int(np.rint(step * across))
+                if not (0 <= i < gray.shape[0] and 0 <= j < gray.shape[1]) or abs(gray[i, j] - own) > tolerance:
+                    break
+                row, column = i, j
+                left -= 1
+        ends[walker, 0], ends[walker, 1] = row, column
+    return ends

@@ -1,0 +1,113 @@
+"""The default method: context features of a fair sample of the strokes, to the mixture and, if chosen, on to OPF."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from phasebrush.arrays import Array, Floats, Labels, Mask, Window
+from phasebrush.compute import Job
+from phasebrush.features.context import ContextFeatures
+from phasebrush.features.tiles import grown, within
+from phasebrush.marks import Marks
+from phasebrush.segment.companions import chance, companion_labels, companions, walks
+from phasebrush.segment.mixture import Mixture
+from phasebrush.segment.mixture_fit import fit_mixture
+from phasebrush.segment.mixture_kernels import TileMixture, decided
+from phasebrush.segment.model import Fitted
+from phasebrush.segment.opf import Forest, SpanningTree
+from phasebrush.segment.placement import Placement
+from phasebrush.segment.route import Classify, reused
+
+P = dict(most=2000, extra=2, gain=0.3)
+_MOST_CANDIDATES = 100_000  # of a class on one field
+_CELL = 32
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class _Samples:
+    index: Array
+    labels: Labels
+    turns: Floats  # lower is kept first
+    tables: list[Array]  # the rows, the companions' rows, the companions' positions, and the gray of both
+    free: Mask  # the companion is neither painted nor excluded
+
+
+class ContextRoute:
+    def features(self, pixels: Array, side: int, job: Job) -> ContextFeatures:
+        return ContextFeatures(pixels, side, job)
+
+    def samples(
+        self, features: ContextFeatures, placement: Placement, strokes: Marks, before: _Samples | None, job: Job
+    ) -> _Samples:
+        index, labels = strokes.marked(_MOST_CANDIDATES)
+        index, measured = placement.seen_index(index)
+        labels = labels[measured]
+        # Thin out crowded cells first, so that a small correction is not lost among wide strokes.
+        rows, columns = np.divmod(index, features.shape[1])
+        cells = (rows // _CELL * features.shape[1] + columns // _CELL) * 256 + labels
+        _, cell, crowd = np.unique(cells, return_inverse=True, return_counts=True)
+        turns = chance(index, 0) * np.sqrt(crowd[cell])
+        kept = _first_of_each_class(labels, turns)
+        kept = kept[np.argsort(index[kept], kind="stable")]
+
+        def read(new: Array) -> list[Array]:
+            found, grays = companions(features, new, job)
+            return [*np.split(features.rows(np.hstack([new, found]), job), 2), found, grays]
+
+        tables = reused(index[kept], *((before.index, before.tables) if before else (index[:0], [])), read)
+        found = placement.field_index(tables[2])
+        free = (strokes.at(found) == 0) & ~placement.excluded.flat[found]
+        return _Samples(index[kept], labels[kept], turns[kept], tables, free)
+
+    def fit(self, samples: Sequence[_Samples], survey: Array, classifier: str) -> Fitted:
+        labels = np.hstack([each.labels for each in samples])
+        kept = _first_of_each_class(labels, np.hstack([each.turns for each in samples]))
+        columns = zip(*((each.index, each.free, *each.tables) for each in samples), strict=True)
+        index, free, rows, other_rows, _, grays = (np.concatenate(column)[kept] for column in columns)
+        labels = labels[kept]
+        other_labels, weights = companion_labels(labels, grays, walks(index))
+        used = free & (other_labels > 0)
+        painted = len(labels)
+        rows, labels = np.vstack([rows, other_rows[used]]), np.hstack([labels, other_labels[used]])
+        mixture = fit_mixture(rows, labels, np.hstack([np.ones(painted, np.float32), weights[used]]), survey)
+        return Fitted(mixture, None) if classifier == "bayes" else _with_forest(mixture, rows, labels, painted)
+
+    def classifier(self, fitted: Fitted, classes: Labels) -> Classify:
+        assert fitted.mixture is not None
+        mixture = TileMixture(fitted.mixture)
+
+        def classify(features: ContextFeatures, tile: Window, wanted: bool) -> tuple[Labels, Labels]:
+            scores = mixture.outputs(features.tiers(tile, wanted))
+            if isinstance(fitted.published, Forest):
+                scores = _votes(fitted.published, scores, classes)
+            return decided(scores, classes, within(grown(tile, 1, features.shape), tile))
+
+        return classify
+
+
+def _first_of_each_class(labels: Labels, turns: Floats) -> Array:
+    order = np.argsort(turns, kind="stable")
+    firsts = [order[labels[order] == label][: P["most"]] for label in np.unique(labels)]
+    return np.sort(np.concatenate([order[:0], *firsts]))
+
+
+def _with_forest(mixture: Mixture, rows: Array, labels: Labels, painted: int) -> Fitted:
+    """OPF in the space of the posteriors and the leading discriminant directions.
+
+    OPF keeps every sample's label, however lonely, so it gets only the samples that the mixture agrees with.
+    """
+    classes = np.unique(labels)
+    agreed = classes[mixture.outputs(rows).argmax(axis=1)] == labels
+    agreed[:painted] |= P.get("all", False) | ~np.isin(labels[:painted], labels[agreed])
+    centres, axes = mixture.centres.shape
+    directions = np.vstack([np.zeros((centres, P["extra"])), P["gain"] * np.eye(axes, P["extra"])])
+    mixture = replace(mixture, readout=np.hstack([mixture.readout, directions], dtype=np.float32))
+    return Fitted(mixture, SpanningTree.of(mixture.outputs(rows[agreed]), labels[agreed]).forest())
+
+
+def _votes(forest: Forest, points: Floats, classes: Labels) -> Floats:
+    """OPF's answer as scores, weaker where it is in doubt, so that a boundary can fall between two samples."""
+    labels, doubt = forest.classify(points.reshape(len(points), -1).T)
+    votes: Floats = (labels == classes[:, None]) * (1 - doubt / np.float32(260))
+    return votes.reshape(-1, *points.shape[1:])

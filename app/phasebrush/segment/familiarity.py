@@ -1,0 +1,50 @@
+"""Does a field look like those that the model was trained on? Light to import."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+
+from phasebrush.arrays import Array, Floats
+from phasebrush.segment.samples import damaged, saved_arrays
+
+P = dict(ridge=0.05, most=0.3, q=0.99, dim=0)
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Familiarity:
+    """An ellipsoid around the training fields' pixels, painted or not: inside it, `|(row - centre) axes| <= 1`."""
+
+    centre: Floats  # (d,)
+    axes: Floats  # (d, d)
+
+    @classmethod
+    def of(cls, survey: Array) -> Familiarity:
+        rows = survey.astype(np.float32)
+        centre = rows.mean(axis=0)
+        rows -= centre
+        covariance = (rows.T @ rows).astype(float) / len(rows)
+        variances = np.diag(covariance)
+        covariance += np.diag(P["ridge"] * variances + 1e-4 * variances.mean() + 1e-12)
+        axes = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
+        radius = np.quantile(np.linalg.norm(rows @ axes, axis=1), P["q"])
+        return cls(centre, axes / np.float32(max(radius, 1)))
+
+    def strange_share(self, survey: Array) -> float:
+        with np.errstate(all="ignore"):
+            return float(np.mean(np.linalg.norm((survey - self.centre) @ self.axes, axis=1) > 1))
+
+    def is_unfamiliar(self, survey: Array) -> bool:
+        return self.strange_share(survey) > P["most"]
+
+    def to_arrays(self) -> dict[str, Array]:
+        return {"familiar_centre": self.centre, "familiar_axes": self.axes}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], width: int) -> Familiarity:
+        centre, axes = saved_arrays(arrays, familiar_centre=(np.float32, "d"), familiar_axes=(np.float32, "dd"))
+        if len(centre) != width:
+            raise damaged("features")
+        return cls(centre, axes)

@@ -1,0 +1,92 @@
+"""A field as the classifier sees it: cut to its measured part, exclusions filled, and at the model's scale."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from phasebrush.arrays import Array, Mask, Shape, Window
+from phasebrush.errors import InputError
+from phasebrush.features.fill import filled, measured_window
+from phasebrush.micrograph import MOST_PIXELS, Micrograph
+
+SAME_SCALE = 0.02  # two calibrations of one objective differ by this much
+MOST_ZOOM = 10
+
+
+def zoom_between(field_um: float | None, model_um: float | None) -> float:
+    """How much a field is enlarged to have the model's pixel size. Without both scales, it is taken as it is."""
+    if field_um is None or model_um is None or abs(field_um / model_um - 1) <= SAME_SCALE:
+        return 1.0
+    if not 1 / MOST_ZOOM <= field_um / model_um <= MOST_ZOOM:
+        raise InputError(
+            f"A field of {field_um:.3g} µm per pixel is more than {MOST_ZOOM} times away from the model's "
+            f"{model_um:.3g} µm per pixel: check its scale, or train a model at that magnification."
+        )
+    return field_um / model_um
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Placement:
+    excluded: Mask  # of the whole field
+    window: Window  # the part of the field that is seen
+    shape: Shape  # of that part at the model's scale
+
+    @classmethod
+    def of(cls, micrograph: Micrograph, zoom: float) -> tuple[Placement, Array]:
+        """The placement and the pixels that the classifier sees."""
+        window = measured_window(micrograph.excluded)
+        if window is None:
+            return cls(micrograph.excluded, (slice(0, 1), slice(0, 1)), (1, 1)), np.zeros((1, 1), np.uint8)
+        pixels = filled(micrograph.pixels[window], micrograph.excluded[window])
+        if zoom != 1:
+            rows, columns = (max(1, round(length * zoom)) for length in pixels.shape[:2])
+            if rows * columns > MOST_PIXELS:
+                raise InputError("At the model's magnification this field would be over the limit of 1 gigapixel.")
+            if pixels.dtype not in (np.uint8, np.uint16):
+                pixels = pixels.astype(np.float32)
+            pixels = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
+        return cls(micrograph.excluded, window, (pixels.shape[0], pixels.shape[1])), pixels
+
+    @property
+    def window_shape(self) -> Shape:
+        return self.window[0].stop - self.window[0].start, self.window[1].stop - self.window[1].start
+
+    def seen(self, axis: int, positions: Array) -> Array:
+        """The rows (axis 0) or columns (1) that the classifier sees at these of the window."""
+        scaled: Array = (2 * positions + 1) * self.shape[axis] // (2 * self.window_shape[axis])
+        return scaled
+
+    def seen_index(self, index: Array) -> tuple[Array, Mask]:
+        """Positions in the field's reading order, in the classifier's; and which were measured, and so are given."""
+        rows, columns = np.divmod(index, self.excluded.shape[1])
+        measured = ~self.excluded[rows, columns]
+        rows, columns = rows[measured] - self.window[0].start, columns[measured] - self.window[1].start
+        return self.seen(0, rows) * self.shape[1] + self.seen(1, columns), measured
+
+    def field_index(self, seen_index: Array) -> Array:
+        rows, columns = (
+            (2 * positions + 1) * self.window_shape[axis] // (2 * self.shape[axis]) + self.window[axis].start
+            for axis, positions in enumerate(np.divmod(seen_index, self.shape[1]))
+        )
+        index: Array = rows * self.excluded.shape[1] + columns
+        return index
+
+    def survey(self) -> Array:
+        """About a thousand measured positions, in the classifier's reading order, that stand for the whole field.
+
+        On a very large field they lie in 5 × 5 patches, so that few tiles have to be computed for them.
+        """
+        rows, columns = map(_survey_lines, self.shape)
+        index: Array = (rows[:, None] * self.shape[1] + columns).ravel()
+        measured: Array = index[~self.excluded.flat[self.field_index(index)]]
+        return measured if len(measured) >= 32 else index
+
+
+def _survey_lines(length: int) -> Array:
+    if length <= 5120:
+        return np.unique(((np.arange(35) + 0.5) * length / 35).astype(np.int64))
+    corners = ((np.arange(5) + 0.5) * length / 5).astype(np.int64) // 512 * 512
+    return (corners[:, None] + np.arange(36, 512, 73)).ravel()
