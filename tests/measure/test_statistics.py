@@ -86,6 +86,13 @@ def test_cautions():
     assert "leave out 1 of 2 fields" in cautions(plain, record("b", 9, pixel_size=None, rules=Rules(least_size=1)))
 
 
+def test_a_field_whose_islands_are_all_cut_counts_as_zero_in_the_density():
+    whole, cut = record("a", 10), record("b", 49)
+    assert cut.measurement.islands.density is None
+    assert summarise_zones([whole, cut])[0].density.mean == whole.measurement.islands.density / 2
+    assert summarise_zones([cut])[0].density is None
+
+
 def test_pixels_and_micrometres_are_never_averaged_together():
     scaled = record("a", 10, pixel_size=0.1)
     (zone,) = summarise_zones([record("b", 20, pixel_size=None), scaled])

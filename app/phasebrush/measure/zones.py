@@ -124,6 +124,8 @@ def _zone(name: str, fields: list[FieldRecord], numbers: list[int], limits: Sequ
     measurements = [field.measurement for field in fields]
     unit = "µm" if any(measurement.pixel_size_um for measurement in measurements) else "px"
     alike = [measurement.islands for measurement in measurements if measurement.islands and measurement.unit == unit]
+    # A field whose islands are all cut estimates 0. Leaving it out would raise the mean.
+    densities = [islands.density or 0.0 for islands in alike]
     fraction = summarise(field.percent for field in fields)
     shares = {number: summarise(measurement.area_percent(number) for measurement in measurements) for number in numbers}
     limited = ((limit, fraction if limit.class_number is None else shares.get(limit.class_number)) for limit in limits)
@@ -134,7 +136,7 @@ def _zone(name: str, fields: list[FieldRecord], numbers: list[int], limits: Sequ
         fraction=fraction,
         classes={number: share for number, share in shares.items() if share},
         unit=unit,
-        density=summarise(islands.density for islands in alike),
+        density=summarise(densities) if any(densities) or not any(islands.count for islands in alike) else None,
         d50=summarise(islands.d50 for islands in alike),
         mean_free_path=summarise(islands.mean_free_path for islands in alike),
         limits=tuple(LimitCheck(limit, summary) for limit, summary in limited if summary),

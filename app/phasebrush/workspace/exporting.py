@@ -152,6 +152,7 @@ class _Run:
         return min(_MOST_FIELDS_AT_ONCE, _MOST_PIXELS_AT_ONCE // self._largest) if self._largest else 1
 
     def _process(self, source: Source, place: Place) -> Written | str:
+        field = None
         with ExitStack() as stack:
             try:
                 self._job.check()
@@ -162,7 +163,7 @@ class _Run:
                 labels, unfamiliar = self._labels(field, place)
                 measured = results.measure(self._project, field, labels)
             except InputError as error:
-                return str(error) if source.name in str(error) else f"{source.name}: {error}"
+                return str(error) if field is None and source.name in str(error) else f"{source.name}: {error}"
             except MemoryError:
                 return f"There is not enough free memory for {source.name}."
             self._job.check()

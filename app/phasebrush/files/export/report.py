@@ -224,9 +224,9 @@ class Report:
             painted, reviewed = whole_text(sum(field.painted.values())), "yes" if field.record.reviewed else "no"
             rows.append((field.record.name, f"{excluded:.1f}", painted, *counts, removed, reviewed))
         header = "Field", "Excluded, % of image", "Painted pixels", "Cut islands", "Dropped by rule", "Rejected islands"
-        self._page.heading("Exclusions and manual edits")
-        self._page.table((*header, "Fraction rejected, %", "Reviewed"), rows, (2.4, 1.2, 1, 1, 1, 1, 1.2, 1))
+        self._page.heading("Exclusions and manual edits", room=120)
         self._page.text("Painted pixels keep the class that they were given.", "note")
+        self._page.table((*header, "Fraction rejected, %", "Reviewed"), rows, (2.4, 1.2, 1, 1, 1, 1, 1.2, 1))
 
     def _overlays(self) -> None:
         page, project = self._page, self._project

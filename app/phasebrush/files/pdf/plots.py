@@ -47,7 +47,8 @@ def running_plot(values: Sequence[float], width: float) -> Block:
     """Each field as a dot, with the mean so far and its 95 % interval, which is clipped while it is very wide."""
     steps = running(values)
     reach = max(1.2 * (steps[-1].ci or 0), 0.25 * (max(values) - min(values)), 0.02 * max(values), 0.05)
-    axes = _Axes(width, (0.5, len(values) + 0.5), (max(0, min(values) - reach), max(values) + reach), "Fields")
+    span = max(0, min(values) - reach), min(max(values) + reach, max(100, *values))
+    axes = _Axes(width, (0.5, len(values) + 0.5), span, "Fields")
     every = max(1, round(_step(len(values), 10)))
     for number in range(every, len(values) + 1, every):
         axes.tick(number, str(number))
