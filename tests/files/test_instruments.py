@@ -162,3 +162,11 @@ def test_a_green_marker_in_the_bar_leaves_the_picture_gray(tmp_path):
     picture[-8:-6, 400:480] = (0, 255, 0)
     Image.fromarray(picture).save(tmp_path / "field.png")
     assert np.array_equal(read_image(tmp_path / "field.png").pixels[:-BAR], OVER[:-BAR])
+
+
+def test_metadata_that_fits_the_pixels_outweighs_other_print(read):
+    picture = np.pad(SCAN, ((0, BAR), (0, 0)))
+    cv2.putText(picture, "Weld 17, heat-affected zone, field 3", (8, ROWS - 6), cv2.FONT_HERSHEY_SIMPLEX, 0.6, 255, 2)
+    micrograph = read(makers.tescan, picture)
+    assert micrograph.pixel_size_um == pytest.approx(0.25)
+    assert excluded_rows(micrograph) == BAR

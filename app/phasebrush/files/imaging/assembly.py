@@ -45,10 +45,16 @@ def _recorded_bar(taken: Acquisition, pixels: Array, seen: int) -> int:
     if seen:
         # Where the specimen is as flat as the bar, the pixels show less than the whole bar.
         is_hidden = zoom == 1 and seen < height and is_plain(pixels[-height:-seen])
-        return height if is_hidden or _agree(seen, height) else 0
+        return height if is_hidden or _agree(seen, height) or (zoom == 1 and _starts_at(pixels, rows - height)) else 0
     if zoom != 1 and taken.bar_rows and not _agree(height, taken.bar_rows * zoom):
         return 0
     return height if is_plain(pixels[-height:]) or (zoom == 1 and taken.bar_below and not taken.bar_rows) else 0
+
+
+def _starts_at(pixels: Array, row: int) -> bool:
+    """Whether specimen gives way to a plain strip at this row."""
+    reach = max(6, (len(pixels) - row) // 12)
+    return is_plain(pixels[row : row + reach]) and not is_plain(pixels[max(0, row - 3 * reach) : row])
 
 
 def _agree(rows: float, other: float) -> bool:
