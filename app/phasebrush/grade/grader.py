@@ -74,7 +74,7 @@ class Grader:
     def id(self) -> str:
         """A short name of its content, which exports carry."""
         content = hashlib.sha256(repr((self.grades, str(self.fit.method), self.edition)).encode())
-        content.update(self.labels.astype("<i8").tobytes() + self.values.astype("<f4").tobytes())
+        content.update(self.labels.astype("<i8").tobytes() + self.values.astype("<f2").tobytes())  # no last bits
         return content.hexdigest()[:10]
 
     def __str__(self) -> str:

@@ -1,7 +1,9 @@
 """Builds the whole window from its parts."""
 
 from phasebrush.gui import help
+from phasebrush.gui.analysis import setup as analysis
 from phasebrush.gui.common import CommonActions, apply_theme
+from phasebrush.gui.grading.page import GradingPage
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.projects.controls import ProjectControls
 from phasebrush.gui.segmenting import setup as segmenting
@@ -15,6 +17,8 @@ def build_window() -> MainWindow:
     window = MainWindow(Workspace(Project(method=recalled_method())))
     ProjectControls(window)
     segmenting.install(window)
+    analysis.install(window)
+    GradingPage(window)
     CommonActions(window)
     help.install(window)
     window.menus.hide_empty()

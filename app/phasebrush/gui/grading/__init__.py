@@ -1,0 +1,1 @@
+"""The second workspace: grading whole images."""

@@ -1,0 +1,22 @@
+"""What the gallery shows of a project."""
+
+from phasebrush.grade.summary import Finding
+from phasebrush.gui.grading.gallery import Card, grade_colour
+from phasebrush.project.project import Project
+
+
+def cards_of(project: Project) -> list[Card]:
+    """While the grader retrains, its earlier verdicts stay as provisional ones, so that the cards keep their places."""
+    grading, results = project.grading, project.grading_results
+    current = results.current_grader(grading) is not None
+    verdicts = {} if grading.shortage else results.verdicts
+    cards = []
+    for image in grading.images:
+        verdict = None if image.grade else verdicts.get(image.field.image_key)
+        finding = Finding(image.field.name, image.specimen, image.grade, verdict)
+        colour, provisional = grade_colour(grading.grades, finding.grade), bool(verdict) and not current
+        similar = [grading.taught[index] for index in verdict.similar] if verdict and current else []
+        original = grading.by_id.get(results.originals.get(image.field.id, ""))
+        cards.append(Card(image, finding, colour, provisional, original.field.name if original else "", similar))
+    rank = {grade: index for index, grade in enumerate(grading.grades)}
+    return sorted(cards, key=lambda card: (card.finding.certainty(), rank.get(card.finding.assigned, 0)))

@@ -1,0 +1,210 @@
+"""The images as cards: those that the grader is least certain of first, then the user's own by grade."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from PySide6.QtCore import (
+    QAbstractListModel,
+    QItemSelection,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QRectF,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QPixmapCache
+from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
+
+from phasebrush.files.grading_text import basis, confidence_text
+from phasebrush.grade.method import UNSURE
+from phasebrush.grade.summary import Finding
+from phasebrush.gui.theme import theme
+from phasebrush.project.grading import GradedImage
+from phasebrush.project.picture import Picture
+
+Index = QModelIndex | QPersistentModelIndex
+_PICTURE = QSize(152, 114)
+_PAD = 8
+_COLOURS = ("#56b4e9", "#f0e442", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    image: GradedImage
+    finding: Finding
+    colour: str  # of its grade; empty without one
+    provisional: bool  # the verdict is that of an earlier grader
+    copy_of: str  # the name of another image of the same field
+    similar: Sequence[GradedImage]
+
+    @property
+    def id(self) -> str:
+        return self.image.field.id
+
+
+def grade_colour(grades: Sequence[str], grade: str) -> str:
+    return _COLOURS[grades.index(grade) % len(_COLOURS)] if grade in grades else ""
+
+
+def thumbnail(picture: Picture) -> QPixmap:
+    pixmap = QPixmap()
+    if not QPixmapCache.find(f"grading {picture.digest}", pixmap):
+        pixels = np.ascontiguousarray(picture.thumbnail)
+        kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
+        pixmap = QPixmap.fromImage(
+            QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+        )
+        QPixmapCache.insert(f"grading {picture.digest}", pixmap)
+    return pixmap
+
+
+class Gallery(QListView):
+    chosen = Signal()  # the selection has changed
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._cards = _Cards(self)
+        self.setModel(self._cards)
+        self.setItemDelegate(_CardPainter(self))
+        self.setAccessibleName("Images")
+        self.setWrapping(True)
+        self.setFlow(QListView.Flow.LeftToRight)
+        self.setResizeMode(QListView.ResizeMode.Adjust)
+        self.setSelectionMode(QListView.SelectionMode.ExtendedSelection)
+        self.setVerticalScrollMode(QListView.ScrollMode.ScrollPerPixel)
+        self.setUniformItemSizes(True)
+        self.setSpacing(2)
+        self.setViewportMargins(8, 4, 0, 0)
+        self.selectionModel().selectionChanged.connect(self.chosen)
+        self.selectionModel().currentChanged.connect(self.chosen)
+
+    @property
+    def cards(self) -> list[Card]:
+        return self._cards.cards
+
+    @property
+    def selected(self) -> list[Card]:
+        rows = sorted(row for part in self.selectionModel().selection() for row in range(part.top(), part.bottom() + 1))
+        return [self.cards[row] for row in rows]
+
+    @property
+    def current(self) -> Card | None:
+        """The selected card that the cursor is on, or else the first selected."""
+        if self.selectionModel().isSelected(self.currentIndex()):
+            return self.cards[self.currentIndex().row()]
+        return next(iter(self.selected), None)
+
+    def following(self) -> str:
+        """The id of the card after the selection, or before it at the end."""
+        chosen = {card.id for card in self.selected}
+        last = max((row for row, card in enumerate(self.cards) if card.id in chosen), default=-1)
+        others = (card.id for card in (*self.cards[last + 1 :], *reversed(self.cards)) if card.id not in chosen)
+        return next(others, "")
+
+    def show_cards(self, cards: list[Card]) -> None:
+        """The selection stays on its images, wherever they move to."""
+        if [card.id for card in cards] == [card.id for card in self.cards]:
+            self._cards.cards = cards
+            self.viewport().update()
+            return
+        ids, current, scrolled = {card.id for card in self.selected}, self.current, self.verticalScrollBar().value()
+        self._cards.replace(cards)
+        self.doItemsLayout()
+        self.verticalScrollBar().setValue(scrolled)
+        self.select(current.id if current else "", ids)
+
+    def select(self, current: str, others: set[str] | None = None) -> None:
+        """With none of them here, the first card."""
+        wanted, selection = {current, *(others or ())}, QItemSelection()
+        rows = [row for row, card in enumerate(self.cards) if card.id in wanted] or [0][: len(self.cards)]
+        for row in rows:
+            selection.select(self._cards.index(row), self._cards.index(row))
+        self.selectionModel().select(selection, QItemSelectionModel.SelectionFlag.ClearAndSelect)
+        if rows:
+            cursor = next((row for row in rows if self.cards[row].id == current), rows[0])
+            self.selectionModel().setCurrentIndex(self._cards.index(cursor), QItemSelectionModel.SelectionFlag.NoUpdate)
+
+    def keyboardSearch(self, search: str) -> None:
+        """Keys assign grades here, so they do not search."""
+
+
+class _Cards(QAbstractListModel):
+    def __init__(self, gallery: Gallery) -> None:
+        super().__init__(gallery)
+        self.cards: list[Card] = []
+
+    def replace(self, cards: list[Card]) -> None:
+        self.beginResetModel()
+        self.cards = cards
+        self.endResetModel()
+
+    def rowCount(self, parent: Index | None = None) -> int:
+        return len(self.cards)
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> str | None:
+        if role != Qt.ItemDataRole.AccessibleTextRole:
+            return None
+        finding = self.cards[index.row()].finding
+        return f"{finding.name}: {finding.grade}, {basis(finding)}"
+
+
+class _CardPainter(QStyledItemDelegate):
+    def __init__(self, gallery: Gallery) -> None:
+        super().__init__(gallery)
+        self._gallery = gallery
+
+    def sizeHint(self, option: QStyleOptionViewItem, index: Index) -> QSize:
+        return _PICTURE + QSize(2 * _PAD, 3 * _PAD + 2 * option.fontMetrics.height() + 4)
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        card, colours, metrics = self._gallery.cards[index.row()], theme.colours, option.fontMetrics
+        painter.save()
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.setPen(QPen(QColor(colours.accent), 1.5))
+            painter.setBrush(QColor(colours.selection))
+            painter.drawRoundedRect(QRectF(option.rect).adjusted(1, 1, -1, -1), 6, 6)
+        frame, pixmap = (
+            QRect(option.rect.topLeft(), _PICTURE).translated(_PAD, _PAD),
+            thumbnail(card.image.field.picture),
+        )
+        fitted = QRect(frame.topLeft(), pixmap.size().scaled(_PICTURE, Qt.AspectRatioMode.KeepAspectRatio))
+        fitted.moveCenter(frame.center())
+        painter.drawPixmap(fitted, pixmap)
+        line = QRect(frame.left(), frame.bottom() + 6, frame.width(), metrics.height() + 2)
+        painter.setPen(QColor(colours.muted))
+        name = metrics.elidedText(card.finding.name, Qt.TextElideMode.ElideLeft, line.width())
+        painter.drawText(line.translated(0, line.height() + 2), Qt.AlignmentFlag.AlignVCenter, name)
+        painter.setOpacity(0.45 if card.provisional else 1)
+        self._grade(painter, card, line)
+        painter.restore()
+
+    def _grade(self, painter: QPainter, card: Card, line: QRect) -> None:
+        """The user's grade is a filled label. The grader's is an outlined one, with its confidence."""
+        finding, colours = card.finding, theme.colours
+        note = "copy" if card.copy_of else ""
+        if not (finding.assigned or finding.verdict):
+            note = f"no grade  {note}"
+        elif finding.verdict:
+            note = f"{confidence_text(finding.verdict)}  {note}"
+        painter.setPen(QColor(colours.warning if card.copy_of else colours.muted))
+        painter.drawText(line, Qt.AlignmentFlag.AlignVCenter | Qt.AlignmentFlag.AlignRight, note.strip())
+        if finding.assigned or finding.verdict:
+            room = line.width() - painter.fontMetrics().horizontalAdvance(note) - 20
+            font = painter.font()
+            font.setWeight(QFont.Weight.DemiBold)
+            painter.setFont(font)
+            text = painter.fontMetrics().elidedText(finding.grade, Qt.TextElideMode.ElideRight, room)
+            label = QRectF(
+                line.left() + 1, line.top(), painter.fontMetrics().horizontalAdvance(text) + 14, line.height()
+            )
+            painter.setPen(QPen(QColor(card.colour or colours.warning), 1.5))
+            painter.setBrush(QColor(card.colour) if finding.assigned else Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(label, 4, 4)
+            ink = "#111316" if finding.assigned else colours.warning if finding.grade == UNSURE else colours.text
+            painter.setPen(QColor(ink))
+            painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)
