@@ -54,7 +54,7 @@ class Gate:
         segment = Engine.segment
 
         def holding(engine, model, given, job=UNWATCHED, visible=None, on_tile=None, **options):
-            if given.key == field.image_key and not self.entered.is_set():
+            if given.key == field.input().key and not self.entered.is_set():
                 if on_tile:
                     on_tile((slice(0, 1), slice(0, 1)), np.ones((1, 1), np.uint8))
                 self.entered.set()
@@ -123,6 +123,15 @@ def test_the_history_forgets_its_oldest_steps_past_its_memory(monkeypatch):
         assert 0 < workspace.project.painted[1] < 20 * 4
 
 
+def test_strokes_on_two_copies_of_one_image_both_train():
+    with Workspace(make_project(1, brushed=0), synchronous=True) as workspace:
+        workspace.edit("Duplicate", lambda project: edits.add_fields(project, [project.fields[0].duplicate()]))
+        dab(workspace, 3, 3, 1)
+        workspace.step(1)
+        dab(workspace, 30, 30, 2)
+        assert workspace.project.model.classes == (1, 2)
+
+
 def test_a_failed_edit_changes_nothing(workspace):
     before = workspace.project
     with pytest.raises(InputError):
@@ -136,7 +145,7 @@ def test_the_selected_field_comes_first_and_its_overlay_before_its_figures(works
     workspace.listen(lambda event: seen.append((event, workspace.result)))
     segmented.clear()
     dab(workspace, 3, 3, 1)
-    assert segmented == [workspace.project.fields[index].image_key for index in (1, 0, 2)]
+    assert segmented == [workspace.project.fields[index].input().key for index in (1, 0, 2)]
     overlays = [result for event, result in seen if isinstance(event, Change) and Change.OVERLAY in event]
     assert overlays == [None]
 

@@ -96,7 +96,8 @@ class Field:
         return Micrograph(image.pixels, image.excluded, self.pixel_size_um, self.scale_source)
 
     def input(self) -> FieldInput:
-        return FieldInput(self.image_key, self.micrograph, self.strokes, self.pixel_size_um)
+        # The engine keeps training rows by key, and two fields of one image have strokes of their own.
+        return FieldInput((self.id, self.image_key), self.micrograph, self.strokes, self.pixel_size_um)
 
 
 def _new_id() -> str:

@@ -47,7 +47,7 @@ def compute(engine: Engine, project: Project, model: Model, field: Field, job: J
     if earlier := project.current_labels(field.id):
         labels, unfamiliar = earlier.labels.unpack(), earlier.unfamiliar
     else:
-        segmentation = engine.segment(model, field.input(), job)
+        segmentation = engine.segment(model, field.input(), job, keep=False)
         labels, unfamiliar = segmentation.labels, segmentation.unfamiliar
         del segmentation  # its doubt is as large as the labels
     job.check()
