@@ -177,5 +177,5 @@ class _Run:
         if earlier := self._writer.earlier(place, field):
             self.resumed.append(place)
             return earlier
-        segmentation = results.new_engine().segment(self._model, field.input(), self._job)
+        segmentation = results.new_engine().segment(self._model, field.input(), self._job, keep=False)
         return segmentation.labels, segmentation.unfamiliar
