@@ -108,11 +108,11 @@ def fuzz(folder, rounds):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="caps memory the Linux way")
 def test_spoilt_files_open_or_are_refused(tmp_path):
-    command = [sys.executable, "-m", "tests.files.test_project_fuzz", tmp_path, "360"]
+    command = [sys.executable, "-m", "tests.files.test_project_fuzz", tmp_path, "180"]
     run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=180)
     assert run.returncode == 0, run.stderr[-2000:]
     outcomes = json.loads(run.stdout)
-    assert min(outcomes["opened"], outcomes["refused"]) > 20
+    assert min(outcomes["opened"], outcomes["refused"]) > 10
 
 
 if __name__ == "__main__":

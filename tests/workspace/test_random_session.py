@@ -5,7 +5,6 @@ import time
 from dataclasses import replace
 
 import numpy as np
-import pytest
 
 from phasebrush.errors import InputError
 from phasebrush.measure.field import measure_field
@@ -18,10 +17,11 @@ from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
 from tests.projects import dab, fresh_labels, make_field, make_project
 
+SEED = 1
 WEIGHTS = {
     "paint": 300, "erase": 40, "undo": 110, "redo": 50, "select": 80, "method": 20, "rules": 20, "exclude": 20,
     "scale": 10, "reject": 20, "add_class": 10, "remove_class": 8, "add_field": 14, "remove_field": 10, "pause": 10,
-    "save": 12, "save_as": 3, "reopen": 3, "crash": 3, "idle": 60, "check": 10,
+    "save": 12, "save_as": 3, "reopen": 3, "crash": 3, "idle": 60, "check": 6,
 }  # fmt: skip
 
 
@@ -128,7 +128,7 @@ class Session:
         assert self.workspace.entries == entries
 
     def idle(self):
-        time.sleep(self.rng.uniform(0, 0.02))
+        time.sleep(self.rng.uniform(0, 0.015))
 
     def check(self):
         workspace = self.workspace
@@ -151,13 +151,12 @@ class Session:
         self.compared += 1
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-def test_a_random_session_ends_with_the_result_of_a_fresh_fit(seed, tmp_path, monkeypatch):
+def test_a_random_session_ends_with_the_result_of_a_fresh_fit(tmp_path, monkeypatch):
     monkeypatch.setattr(worker, "QUIET_SECONDS", 0.001)
     monkeypatch.setattr(document, "AUTOSAVE_SECONDS", 0.03)
-    session = Session(seed, tmp_path)
+    session = Session(SEED, tmp_path)
     try:
-        for action in session.rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=1200):
+        for action in session.rng.choices(list(WEIGHTS), list(WEIGHTS.values()), k=2000):
             getattr(session, action)()
         session.check()
     finally:

@@ -141,7 +141,7 @@ class Workspace(Document):
     def set_strokes(self, name: str, field_id: str, strokes: Marks) -> None:
         self.edit(name, lambda project: edits.set_strokes(project, field_id, strokes))
 
-    def change_fields(self, name: str, field_ids: Iterable[str], **changes: Any) -> None:
+    def change_fields(self, name: str, field_ids: Iterable[str], /, **changes: Any) -> None:
         self.edit(name, lambda project: edits.change_fields(project, field_ids, **changes))
 
     def add_files(self, paths: Iterable[Path]) -> Future[Added]:
