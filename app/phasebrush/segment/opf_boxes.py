@@ -76,9 +76,40 @@ def _partition(points: Floats, axis: int, cut: Any, members: Array, start: int, 
     return below
 
 
+@kernel(inline="always")
+def _polled_cut(points: Floats, members: Array) -> tuple[int, Any]:
+    """The widest axis and the mean along it, judged from a few members."""
+    axis, cut, widest = 0, np.float32(0), -1.0
+    step = len(members) // _POLL
+    for candidate in range(points.shape[1]):
+        first, total, squares = points[members[0], candidate], 0.0, 0.0
+        for asked in range(1, _POLL):
+            offset = np.float64(points[members[np.uint32(asked * step)], candidate] - first)
+            total += offset
+            squares += offset * offset
+        scatter = squares - total * total / _POLL
+        if scatter > widest:
+            axis, cut, widest = candidate, np.float32(first + total / _POLL), scatter
+    return axis, cut
+
+
+@kernel(inline="always")
+def _move_cut(points: Floats, axis: int, cut: Any, members: Array, below: int, wanted: int) -> Any:
+    """Go on partitioning, as quickselect does, until `wanted` members lie below the cut."""
+    start, end = (0, below) if wanted < below else (below, len(members))
+    while start < wanted < end:
+        cut = points[members[end - 1], axis]
+        below = _partition(points, axis, cut, members, start, end - 1)
+        members[below], members[end - 1] = members[end - 1], members[below]
+        if below == start and points[members[wanted], axis] == cut:
+            break  # equal values: any split will do
+        start, end = (start, below) if wanted <= below else (below + 1, end)
+    return cut
+
+
 @kernel()
 def _divide(points: Floats, order: Array, sizes: Array, leaf: int) -> tuple[Array, Floats]:
-    """Rearrange `order` into trees, cutting each node at the mean of its widest axis as a poll of it shows them."""
+    """Rearrange `order` into trees of these sizes, and return their nodes and cuts."""
     nodes = np.empty((2 * len(order) + 1, 4), np.int32)
     cuts = np.empty(len(nodes), np.float32)
     stack = np.empty((_STACK, 2), np.int64)
@@ -95,30 +126,13 @@ def _divide(points: Floats, order: Array, sizes: Array, leaf: int) -> tuple[Arra
             nodes[node, _CHILD] = nodes[node, _AXIS] = cuts[node] = 0
             if len(members) <= leaf:
                 continue
-            axis, cut, widest = 0, np.float32(0), -1.0
-            step = len(members) // _POLL
-            for candidate in range(points.shape[1]):
-                first, total, squares = points[members[0], candidate], 0.0, 0.0
-                for asked in range(1, _POLL):
-                    offset = np.float64(points[members[np.uint32(asked * step)], candidate] - first)
-                    total += offset
-                    squares += offset * offset
-                scatter = squares - total * total / _POLL
-                if scatter > widest:
-                    axis, cut, widest = candidate, np.float32(first + total / _POLL), scatter
+            axis, cut = _polled_cut(points, members)
             below = _partition(points, axis, cut, members, 0, len(members))
             if below == 0 or below == len(members) or depth > _DEEPEST_CUT:
                 below = len(members) // 2
             if len(members) <= _EXACT_LEAVES * leaf:  # move the cut to where it leaves no lane empty
                 wanted = min(max((below + leaf // 2) // leaf, 1), (len(members) - 1) // leaf) * leaf
-                start, end = (0, below) if wanted < below else (below, len(members))
-                while start < wanted < end:
-                    cut = points[members[end - 1], axis]
-                    below = _partition(points, axis, cut, members, start, end - 1)
-                    members[below], members[end - 1] = members[end - 1], members[below]
-                    if below == start and points[members[wanted], axis] == cut:
-                        break  # equal values: any split will do
-                    start, end = (start, below) if wanted <= below else (below + 1, end)
+                cut = _move_cut(points, axis, cut, members, below, wanted)
                 below = wanted
             nodes[node, _CHILD], nodes[node, _AXIS], cuts[node] = used, axis, cut
             nodes[used, _START], nodes[used + 1, _STOP] = nodes[node, _START], nodes[node, _STOP]
@@ -139,10 +153,8 @@ def extremes(nodes: Array, values: Floats) -> tuple[Floats, Floats]:
         child = nodes[node, _CHILD]
         for axis in range(values.shape[1]):
             if child:
-                low, high = (
-                    min(lows[child, axis], lows[child + 1, axis]),
-                    max(highs[child, axis], highs[child + 1, axis]),
-                )
+                low = min(lows[child, axis], lows[child + 1, axis])
+                high = max(highs[child, axis], highs[child + 1, axis])
             else:
                 low = high = values[nodes[node, _START], axis]
                 for point in range(nodes[node, _START], nodes[node, _STOP]):
