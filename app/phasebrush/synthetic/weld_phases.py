@@ -39,7 +39,8 @@ def ferrite_grains(shape: Shape, rng: Generator) -> Grains:
     growth = np.exp(1j * rng.uniform(0, np.pi))
 
     def stretched(points: Array, factor: float) -> Array:
-        return points + (factor - 1) * (points / growth).real * growth
+        moved: Array = points + (factor - 1) * (points / growth).real * growth
+        return moved
 
     centres = _lattice(shape, _GRAIN, 0.42, rng, margin=3 * _GRAIN)
     cells = Voronoi(_pairs(stretched(centres, 0.55)))
