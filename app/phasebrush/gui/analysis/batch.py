@@ -1,0 +1,211 @@
+"""The batch dialog: measure many files with this project's model or a saved one, while work goes on in the window."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import Qt, QTimer, QUrl, Signal
+from PySide6.QtGui import QDesktopServices
+from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QProgressBar
+
+from phasebrush.compute import Job
+from phasebrush.errors import Cancelled, InputError
+from phasebrush.files.export_choices import Conflict
+from phasebrush.files.lengths import parse_length
+from phasebrush.files.model_file import MODEL_SUFFIX
+from phasebrush.files.project_file import PROJECT_SUFFIX
+from phasebrush.gui.analysis.rules import Options
+from phasebrush.gui.dialogs import USERS_ERRORS, ask, choose_file, choose_files, choose_folder
+from phasebrush.gui.main_window import MainWindow
+from phasebrush.gui.panels.result import Note, NoteLine, counted
+from phasebrush.gui.segmenting.exporting import ChoicesForm
+from phasebrush.gui.tasks import Task
+from phasebrush.gui.widgets import STRETCH, button, column, form, framed, label, row
+
+if TYPE_CHECKING:
+    from phasebrush.workspace.exporting import Exported
+
+_SOURCES = f"Models and projects (*{MODEL_SUFFIX} *{PROJECT_SUFFIX})"
+
+
+class BatchDialog(QDialog):
+    """Lives as long as the window, so a run goes on while it is closed, and can be resumed as it was set up."""
+
+    _skipped = Signal(str)  # from the run's thread
+
+    def __init__(self, window: MainWindow) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Batch")
+        self._window, self._workspace = window, window.workspace
+        self._task: Task | None = None
+        self._written = Path()
+        self.source = Options("Model", {"": "This project's model and island rules"})
+        self.inputs, self.skipped = _list("Images and folders"), _list("Skipped files")
+        self.inputs.setSelectionMode(QListWidget.SelectionMode.ExtendedSelection)
+        self.skipped.setWordWrap(True)
+        self.subfolders, self.choices = QCheckBox("With subfolders"), ChoicesForm()
+        self.pixel_size = QLineEdit(placeholderText="As each file records it; or type one for all, such as 0.12 µm")
+        self.folder = QLineEdit(placeholderText="Where the masks and tables go")
+        self.pixel_size.setAccessibleName("Pixel size")
+        self.folder.setAccessibleName("Output folder")
+        self.add_folder, self.add_images = (
+            button("Add Folder…", self._add_folder),
+            button("Add Images…", self._add_images),
+        )
+        self.remove, self.choose_source = button("Remove", self._remove), button("Model File…", self._choose_source)
+        adding = row(self.add_folder, self.add_images, self.remove, STRETCH, self.subfolders)
+        entries = form(
+            ("Model", row(self.source, self.choose_source)),
+            ("Images", self.inputs),
+            ("", adding),
+            ("Pixel size", self.pixel_size),
+            ("Write to", row(self.folder, button("Choose…", self._choose_folder))),
+        )
+        self.source.setSizePolicy(self.folder.sizePolicy())
+        self._settings = framed(row(column(entries, STRETCH), column(self.choices, STRETCH), spacing=24))
+        self.progress, self.state, self.skipped_title = (
+            QProgressBar(textVisible=False),
+            NoteLine(),
+            label(role="heading"),
+        )
+        self.reveal = button("Show Files", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._written)))
+        self.cancel, self.start = button("Cancel", self._cancel), button("Start", self._start, "primary")
+        ends = row(self.state, STRETCH, self.reveal, button("Close", self.hide), self.cancel, self.start)
+        ends.setStretch(0, 100)
+        parts = self._settings, self.skipped_title, self.skipped, self.progress, ends
+        self.setLayout(column(*parts, spacing=10, margins=(18, 16, 18, 14)))
+        self.inputs.setMinimumWidth(420)
+        for part in (self.skipped_title, self.skipped, self.progress, self.reveal, self.cancel):
+            part.hide()
+        self._timer = QTimer(self, interval=100)
+        self._timer.timeout.connect(self._show_progress)
+        self._skipped.connect(self._list_skipped, Qt.ConnectionType.QueuedConnection)
+        self.folder.textChanged.connect(lambda: self.start.setText("Start"))
+
+    def _add_folder(self) -> None:
+        self._add([folder] if (folder := choose_folder(self, "Add a folder of images")) else [])
+
+    def _add_images(self) -> None:
+        self._add(choose_files(self, "Add images"))
+
+    def _add(self, paths: Sequence[Path]) -> None:
+        listed = set(self._inputs())
+        self.inputs.addItems([str(path) for path in paths if path not in listed])
+        if paths and not self.folder.text():
+            beside = paths[0] if paths[0].is_dir() else paths[0].parent
+            self.folder.setText(str(beside.parent / f"{beside.name} results".strip()))
+
+    def _remove(self) -> None:
+        for item in self.inputs.selectedItems():
+            self.inputs.takeItem(self.inputs.row(item))
+
+    def _inputs(self) -> list[Path]:
+        return [Path(self.inputs.item(place).text()) for place in range(self.inputs.count())]
+
+    def _choose_source(self) -> None:
+        if path := choose_file(self, "Choose a model or a project", _SOURCES):
+            if self.source.findData(str(path)) < 0:
+                self.source.addItem(path.name, str(path))
+            self.source.set_value(str(path))
+
+    def _choose_folder(self) -> None:
+        if folder := choose_folder(self, "Write to"):
+            self.folder.setText(str(folder))
+
+    def _start(self, overwrite: bool = False) -> None:
+        project, source, inputs = self._workspace.project, self.source.currentData(), self._inputs()
+        folder = Path(self.folder.text().strip().strip('"')).expanduser()
+        if not (source or project.can_segment):
+            raise InputError("This project has no model yet: brush two classes, or choose a model file.")
+        if not inputs:
+            raise InputError("Add the images or the folder to measure.")
+        if not folder.is_absolute():
+            raise InputError("Give the whole path of the folder to write to, or pick one with Choose.")
+        size = parse_length(self.pixel_size.text()) if self.pixel_size.text().strip() else None
+        choices, recursive = self.choices.choices(), self.subfolders.isChecked()
+
+        def work(job: Job) -> Exported | Exception:
+            from phasebrush.workspace.batch import Reading, open_source, run_batch
+
+            try:
+                chosen, reading = open_source(Path(source)) if source else project, Reading(recursive, size)
+                return run_batch(chosen, inputs, folder, choices, job, overwrite, reading, self._skipped.emit)
+            except (Cancelled, *USERS_ERRORS) as error:
+                return error
+
+        self.skipped.clear()
+        self.reveal.hide()
+        self._set_task(self._window.tasks.run("Batch", work, self._finish, self._end, warn_on_close=True))
+        self._show_progress()
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+
+    def _set_task(self, task: Task | None) -> None:
+        self._task, running = task, task is not None
+        self._settings.setEnabled(not running)
+        self.start.setVisible(not running)
+        for part in (self.cancel, self.progress):
+            part.setVisible(running)
+        for listing in (self.skipped_title, self.skipped):
+            listing.setVisible(self.skipped.count() > 0)
+        if running:
+            self._timer.start()
+
+    def _show_progress(self) -> None:
+        done, total = self._task.progress if self._task else (0, 0)
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)
+        text = "Writing the tables…" if done == total else f"Field {done + 1} of {total}…"
+        self.state.set_note(Note(text if total else "Preparing…", icon="progress-clock"))
+
+    def _list_skipped(self, reason: str) -> None:
+        self.skipped.addItem(reason)
+        self.skipped_title.setText(f"Skipped: {self.skipped.count()}")
+        self.skipped_title.show()
+        self.skipped.show()
+
+    def _end(self) -> None:
+        self._timer.stop()
+        self._set_task(None)
+        self.state.set_note(None)
+
+    def _finish(self, outcome: Exported | Exception) -> None:
+        self.start.setText("Resume" if isinstance(outcome, Cancelled) else "Start")
+        if isinstance(outcome, Conflict):
+            if ask(self, str(outcome), "Replace", cautious=True):
+                self._start(overwrite=True)
+            else:
+                self.state.set_note(Note("Nothing was written. Choose another folder."))
+            return
+        if isinstance(outcome, Cancelled):
+            note = Note("Cancelled. The finished fields are kept, and Resume goes on from there.", icon="pause")
+        elif isinstance(outcome, Exception):
+            note = Note(str(outcome) or "There is not enough free memory for this.", "bad", "alert-circle-outline")
+        else:
+            note, self._written = _outcome(outcome), outcome.folder
+            self.reveal.show()
+        self.state.set_note(note)
+        self._window.say(f"Batch: {note.text}")
+        if note.tone in ("bad", "warning"):  # the user may have closed the dialog, and must not miss this
+            self.show()
+
+
+def _outcome(exported: Exported) -> Note:
+    resumed = f", {exported.resumed} of them from the earlier run" if exported.resumed else ""
+    skipped = f"; skipped {len(exported.failures)}" if exported.failures else ""
+    text = " ".join([f"Measured {counted(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes])
+    return Note(text, "warning", "alert-outline") if skipped else Note(text, "good", "check-circle-outline")
+
+
+def _list(name: str) -> QListWidget:
+    made = QListWidget()
+    made.setObjectName("boxed")
+    made.setTextElideMode(Qt.TextElideMode.ElideLeft)
+    made.setAccessibleName(name)
+    made.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+    made.setFixedHeight(5 * made.fontMetrics().lineSpacing())
+    return made

@@ -1,0 +1,125 @@
+import csv
+import threading
+
+import pytest
+from PIL import Image
+from pypdf import PdfReader
+from PySide6.QtTest import QTest
+
+from phasebrush.files.model_file import save_model
+from phasebrush.gui.analysis.batch import BatchDialog
+from phasebrush.gui.analysis.report import ReportDialog
+from phasebrush.workspace import batch
+from tests.projects import make_field, weld
+
+
+@pytest.fixture
+def images(tmp_path):
+    (tmp_path / "images").mkdir()
+    for seed in range(6):
+        Image.fromarray(weld(seed).pixels).save(tmp_path / "images" / f"{seed}.png")
+    return tmp_path / "images"
+
+
+def open_batch(user, images):
+    user.press("Ctrl+B")
+    dialog = user.window.part(BatchDialog)
+    user.will_pick(images)
+    user.click(dialog.add_folder)
+    return dialog
+
+
+@pytest.fixture
+def dialog(show, images):
+    return open_batch(show(make_field(0, brushed=True)), images)
+
+
+def percentages(folder):
+    with (folder / "fields.csv").open(encoding="utf-8-sig") as file:
+        return [float(row["area_percent"]) for row in csv.DictReader(file) if row["class"] == "2"]
+
+
+def test_the_report_has_the_details_typed_and_no_stale_figure(shapes, tmp_path):
+    shapes.press("P")
+    shapes.press("D")
+    shapes.drag((30, 40))
+    shapes.press("Ctrl+P")
+    dialog = shapes.window.part(ReportDialog)
+    assert "not marked as reviewed: 1 of 1" in dialog.loose_ends[0].note.text
+    shapes.will_pick(tmp_path / "signed")
+    QTest.keyClicks(dialog.lines["name"], "<b>W-7\r")
+    shapes.wait()
+    text = PdfReader(tmp_path / "signed.pdf").pages[0].extract_text()
+    assert "<b>W-7" in text
+    assert f"{1036 / 150:.2f}" in text
+    assert shapes.action("Open the Last Report").isEnabled()
+
+
+def test_a_report_that_cannot_be_made_says_why(user, show, tmp_path):
+    show(make_field(0)).press("Ctrl+P")
+    assert "no result to report yet" in user.errors()[0]
+    show(make_field(0, brushed=True)).press("Ctrl+P")
+    user.will_pick(tmp_path / "missing" / "report.pdf")
+    user.window.part(ReportDialog).accept()
+    user.wait()
+    assert "Cannot write" in user.errors()[0]
+
+
+def test_a_batch_gives_the_windows_number_and_lists_what_it_skipped(user, dialog, images):
+    (images / "torn.png").write_bytes((images / "1.png").read_bytes()[:200])
+    user.click(dialog.start)
+    dialog.hide()
+    user.wait()
+    found = percentages(images.with_name("images results"))
+    assert (len(found), found[0]) == (6, pytest.approx(user.workspace.result.figures.area_percent(2), abs=1e-3))
+    assert dialog.isVisible()
+    assert dialog.state.note.text == "Measured 6 fields; skipped 1."
+    assert "torn.png" in dialog.skipped.item(0).text()
+
+
+def test_a_batch_asks_before_it_replaces_a_file(user, dialog, tmp_path):
+    (tmp_path / "fields.csv").write_text("mine")
+    dialog.folder.setText(str(tmp_path))
+    user.will_answer("Cancel", "Replace")
+    user.click(dialog.start)
+    user.wait()
+    assert "fields.csv" in user.questions[0]
+    assert ((tmp_path / "fields.csv").read_text(), list(tmp_path.glob("*.png"))) == ("mine", [])
+    user.click(dialog.start)
+    user.wait()
+    assert len(percentages(tmp_path)) == 6
+
+
+def test_a_batch_shows_progress_is_cancelled_and_resumes(user, dialog, images, monkeypatch):
+    read, released = batch.read_image, threading.Event()
+    monkeypatch.setattr(
+        batch, "read_image", lambda path, page: (path.stem < "2" or released.wait(60)) and read(path, page)
+    )
+    user.click(dialog.start)
+    user.qtbot.waitUntil(lambda: dialog.progress.value() == 2, timeout=60_000)
+    assert dialog.state.note.text == "Field 3 of 6…"
+    user.click(dialog.cancel)
+    released.set()
+    user.wait()
+    assert dialog.start.text() == "Resume"
+    assert not (images.with_name("images results") / "fields.csv").exists()
+    user.click(dialog.start)
+    user.wait()
+    assert "Measured 6 fields, 1 of them from the earlier run" in dialog.state.note.text  # the other is the project's
+
+
+def test_a_model_file_runs_from_an_empty_window(user, show, images, tmp_path):
+    save_model(tmp_path / "weld.pbmodel", show(make_field(0, brushed=True)).workspace.project.bundle())
+    dialog = open_batch(show(), images)
+    user.click(dialog.start)
+    assert "no model yet" in user.errors()[0]
+    user.will_pick(tmp_path / "weld.pbmodel")
+    user.click(dialog.choose_source)
+    QTest.keyClicks(dialog.pixel_size, "200")
+    user.click(dialog.start)
+    assert "needs one of the units" in user.errors()[0]
+    QTest.keyClicks(dialog.pixel_size, " nm")
+    user.click(dialog.start)
+    user.wait()
+    assert len(percentages(tmp_path / "images results")) == 6
+    assert ",0.2," in (tmp_path / "images results" / "fields.csv").read_text("utf-8-sig")
