@@ -8,6 +8,7 @@ from pathlib import Path
 from phasebrush.errors import InputError
 from phasebrush.files.grading_table import match_entries, read_table
 from phasebrush.files.images import count_pages, find_images, read_pages
+from phasebrush.grade.method import Spelling
 from phasebrush.micrograph import Micrograph
 
 USUAL_TABLE = "specimens.csv"
@@ -30,7 +31,7 @@ class Source:
 
 def find_sources(paths: Sequence[Path], grades: Iterable[str] = ()) -> list[Source]:
     """Images, and those in folders at any depth. A folder with the name of one of `grades` gives that grade."""
-    known = {grade.casefold(): grade for grade in grades}
+    known = Spelling(grades)
     found: dict[Path, Source] = {}
     for path in paths:
         if not path.exists():
@@ -42,7 +43,7 @@ def find_sources(paths: Sequence[Path], grades: Iterable[str] = ()) -> list[Sour
         holds_folders = sum(map(Path.is_dir, paths)) == 1 and any(image.parent != path for image in images)
         for image in images:
             parts = (top, *image.relative_to(path).parts) if image != path else (path.name,)
-            grade = next((known[part.casefold()] for part in parts[:-1] if part.casefold() in known), "")
+            grade = next((known(part) for part in parts[:-1] if part in known), "")
             parts = parts[1:] if holds_folders and image != path else parts
             source = Source(image, "/".join(parts), parts[0] if len(parts) > 1 else "", grade)
             found.setdefault(image.resolve(), source)

@@ -16,8 +16,8 @@ from numpy.typing import ArrayLike
 from phasebrush.arrays import Array, Floats
 from phasebrush.compute import UNWATCHED, Job, parallel_map
 from phasebrush.errors import InputError
+from phasebrush.grade.likeness import Likeness
 from phasebrush.grade.method import EDITION, Description, Example, GradingMethod, Verdict, has_paper_order
-from phasebrush.grade.scaling import Scaling
 from phasebrush.grade.training import Fit, TrainingSet, fit, reach
 from phasebrush.micrograph import Micrograph
 
@@ -95,15 +95,15 @@ class Grader:
         if any((each.edition, len(each.values)) != (self.edition, self.values.shape[1]) for each in descriptions):
             raise InputError("This grader describes images as another release of phasebrush did, so train it again.")
         values = np.array([description.values for description in descriptions])
-        distances = Scaling.for_likeness(self.values, self.labels).distances(values, self.values)
+        likeness = Likeness(self.values, self.labels)
+        strangeness, similar = likeness.strangeness(values), likeness.nearest(values, SIMILAR).tolist()
         verdicts = []
-        for description, chances, away in zip(descriptions, self.fit.probabilities(values), distances, strict=True):
-            if self._magnified(description.pixel_size_um):
+        for index, chances in enumerate(self.fit.probabilities(values)):
+            if self._magnified(descriptions[index].pixel_size_um):
                 doubt = MAGNIFIED
             else:
-                doubt = UNLIKE if away.min() > self.reach else TOSS_UP if chances.max() < 0.5 else ""
-            similar = tuple(np.argsort(away, kind="stable")[:SIMILAR].tolist())
-            verdicts.append(Verdict(self.grades[chances.argmax()], float(chances.max()), doubt, similar))
+                doubt = UNLIKE if strangeness[index] > self.reach else TOSS_UP if chances.max() < 0.5 else ""
+            verdicts.append(Verdict(self.grades[chances.argmax()], float(chances.max()), doubt, tuple(similar[index])))
         return verdicts
 
     def _magnified(self, size: float | None) -> bool:

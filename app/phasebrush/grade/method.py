@@ -1,5 +1,6 @@
 """What goes into a grader and what comes out. Light to import: no numba, no scikit-learn."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -96,6 +97,19 @@ def in_usual_order(grades: Iterable[str]) -> tuple[str, ...]:
     )
 
 
+class Spelling:
+    """Gives a grade one spelling: a known one if it differs only in letter case, or else the first that is seen."""
+
+    def __init__(self, grades: Iterable[str]) -> None:
+        self._known = {_folded(grade): grade for grade in grades}
+
+    def __contains__(self, grade: str) -> bool:
+        return _folded(grade) in self._known
+
+    def __call__(self, grade: str) -> str:
+        return self._known.setdefault(_folded(grade), grade)
+
+
 def check_grade_names(grades: Iterable[str]) -> None:
     seen = set()
     for grade in grades:
@@ -108,6 +122,10 @@ def check_grade_names(grades: Iterable[str]) -> None:
         seen.add(grade)
 
 
+def _folded(grade: str) -> str:
+    name = unicodedata.normalize("NFC", grade).casefold()
+    return "pic" if name == "pci" else name  # the paper prints both
+
+
 def _preset_rank(grade: str) -> int | None:
-    name = grade.upper().replace("PCI", "PIC")  # the paper prints both
-    return list(PRESET_GRADES).index(name) if name in PRESET_GRADES else None
+    return {name.casefold(): rank for rank, name in enumerate(PRESET_GRADES)}.get(_folded(grade))

@@ -1,4 +1,4 @@
-"""Descriptors brought to a common scale, for the classifiers and for telling how alike two images are."""
+"""Descriptors brought to a common scale."""
 
 from __future__ import annotations
 
@@ -11,7 +11,6 @@ from phasebrush.grade.classifiers import balanced_shares
 from phasebrush.grade.method import COLUMNS, GradingMethod
 
 _CLIP = 3  # standard deviations; one odd value must not outvote the rest
-_FAR_CLIP = 8  # for likeness, where odd values are the point
 _LEAST_SPREAD = 1e-3
 _AXES = 32  # a perceptron is slow and ARTMAP's boxes are empty in hundreds of dimensions
 
@@ -25,12 +24,8 @@ class Scaling:
     axes: Floats | None = None
 
     @classmethod
-    def for_likeness(cls, values: Floats, labels: Array) -> Scaling:
-        return cls._standardising("combined", values, labels, _FAR_CLIP)
-
-    @classmethod
     def for_classifier(cls, method: GradingMethod, values: Floats, labels: Array) -> Scaling:
-        scaling = cls._standardising(method.features, values, labels, _CLIP)
+        scaling = cls.standardising(method.features, values, labels, _CLIP)
         if method.classifier == "svm" or len(scaling.centre) <= _AXES:
             return scaling
         _, lengths, axes = np.linalg.svd(scaling.apply(values), full_matrices=False)
@@ -38,7 +33,7 @@ class Scaling:
         return replace(scaling, axes=axes[:_AXES].T / max(typical, _LEAST_SPREAD))
 
     @classmethod
-    def _standardising(cls, features: str, values: Floats, labels: Array, clip: float) -> Scaling:
+    def standardising(cls, features: str, values: Floats, labels: Array, clip: float) -> Scaling:
         shares, chosen = balanced_shares(labels), values[:, COLUMNS[features]]
         centre = shares @ chosen
         return cls(features, centre, np.maximum(np.sqrt(shares @ (chosen - centre) ** 2), _LEAST_SPREAD), clip)
@@ -46,10 +41,3 @@ class Scaling:
     def apply(self, values: Floats) -> Floats:
         standard = np.clip((values[:, COLUMNS[self.features]] - self.centre) / self.spread, -self.clip, self.clip)
         return np.asarray(standard if self.axes is None else standard @ self.axes, np.float32)
-
-    def distances(self, these: Floats, those: Floats) -> Floats:
-        """Root-mean-square differences in standard deviations, (these, those)."""
-        first, second = self.apply(these), self.apply(those)
-        squares = np.square(first).sum(axis=1)[:, None] + np.square(second).sum(axis=1) - 2 * first @ second.T
-        distances: Floats = np.sqrt(np.maximum(squares, 0) / first.shape[1])
-        return distances

@@ -39,9 +39,12 @@ class SpecimenSummary:
 
     @property
     def headline(self) -> str:
-        """The worst grade. A field without a grade could be worse still, so it is never passed over."""
+        """The worst grade. A field without a grade could be worse still, so it is never passed over.
+
+        Where no grade is the worst, all that occur.
+        """
         if self.worst is None:
-            return UNSURE if self.counts[UNSURE] == self.fields else "no order of grades"
+            return " + ".join(grade for grade, count in self.counts.items() if count)
         could_be_worse = self.counts[UNSURE] and self.worst.grade != list(self.counts)[-2]
         return f"{self.worst.grade} or worse" if could_be_worse else self.worst.grade
 
@@ -59,4 +62,5 @@ def summarise(findings: Sequence[Finding], grades: Sequence[str], ordered: bool)
         worst = max(graded, key=lambda finding: (rank[finding.grade], finding.certainty()), default=None)
         counts = Counter(finding.grade for finding in own)
         summaries.append(SpecimenSummary(specimen, worst, {grade: counts[grade] for grade in (*grades, UNSURE)}))
+    summaries.sort(key=lambda each: (len(each.specimen), each.specimen))  # 2 before 10
     return sorted(summaries, key=lambda each: (-rank[each.worst.grade] if each.worst else 1, -each.counts[UNSURE]))

@@ -14,13 +14,14 @@ from phasebrush.errors import InputError
 from phasebrush.grade.classifiers import Lesson, Setting, Weights, balanced_shares, classifier
 from phasebrush.grade.duplicates import first_copies
 from phasebrush.grade.folds import held_out_sets, kin_groups, lone_labels
+from phasebrush.grade.likeness import Likeness
 from phasebrush.grade.method import Example, GradingMethod, check_grade_names, in_usual_order
 from phasebrush.grade.scaling import Scaling
 
 LEAST_PER_GRADE = 2
 MOST_EXAMPLES = 20_000
 _FOLDS = 4
-_REACH = 1.25  # times the distance within which 95 % of held-out images find a trained one
+_REACH = 1.5  # times the strangeness of a typical held-out image
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -107,13 +108,12 @@ def fit(training: TrainingSet, method: GradingMethod, job: Job = UNWATCHED) -> F
 
 
 def reach(training: TrainingSet) -> float:
-    """How far from the nearest trained image another may lie and still be of the same kind."""
-    nearest = []
-    for held_out in training.held_out():
-        known = training.part(~held_out)
-        scaling = Scaling.for_likeness(known.values, known.labels)
-        nearest.append(scaling.distances(training.values[held_out], known.values).min(axis=1))
-    return _REACH * float(np.percentile(np.concatenate(nearest), 95))
+    """The strangeness up to which an image is of the same kind as the graded ones."""
+    strangeness = [
+        Likeness(training.values[~held_out], training.labels[~held_out]).strangeness(training.values[held_out])
+        for held_out in training.held_out()
+    ]
+    return _REACH * float(np.median(np.concatenate(strangeness)))
 
 
 def _lesson(training: TrainingSet, method: GradingMethod) -> tuple[Scaling, Lesson]:

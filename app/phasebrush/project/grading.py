@@ -17,9 +17,9 @@ from phasebrush.grade.method import (
     Description,
     Example,
     GradingMethod,
+    Spelling,
     Verdict,
     check_grade_names,
-    in_usual_order,
 )
 from phasebrush.grade.summary import Finding
 from phasebrush.grade.training import shortage
@@ -79,14 +79,16 @@ class Grading:
 
     def showing(self, images: Iterable[GradedImage]) -> Grading:
         """With these images alone. New grades join in an unknown order, and replace the preset if that is unused."""
-        known = {"": "", **{grade.casefold(): grade for grade in self.grades}}
-        spelled = [(image, known.setdefault(image.grade.casefold(), image.grade)) for image in images]
-        images = tuple(image if image.grade == grade else replace(image, grade=grade) for image, grade in spelled)
-        used = {image.grade for image in images} - {""}
-        if used <= set(self.grades):
+        spelled = Spelling(self.grades)
+        images = tuple(
+            image if spelled(image.grade) == image.grade else replace(image, grade=spelled(image.grade))
+            for image in images
+        )
+        used = dict.fromkeys(image.grade for image in images if image.grade)
+        if used.keys() <= set(self.grades):
             return replace(self, images=images)
-        kept = self.grades if used & set(self.grades) or self.grades != tuple(PRESET_GRADES) else ()
-        grades = kept + in_usual_order(used - set(kept))
+        kept = self.grades if used.keys() & self.grades or self.grades != tuple(PRESET_GRADES) else ()
+        grades = tuple(dict.fromkeys((*kept, *used)))
         return replace(self, images=images, grades=grades, ordered=False)
 
     def without(self, ids: Collection[str]) -> Grading:

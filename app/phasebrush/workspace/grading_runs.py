@@ -18,7 +18,7 @@ from phasebrush.files.project_file import is_project, load_project
 from phasebrush.files.tables import csv_table
 from phasebrush.grade.describe import describe
 from phasebrush.grade.grader import Grader, each_with_progress
-from phasebrush.grade.method import Description, Example
+from phasebrush.grade.method import Description, Example, Spelling
 from phasebrush.grade.summary import Finding
 from phasebrush.micrograph import Micrograph
 from phasebrush.project.project import Project
@@ -43,12 +43,12 @@ def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> 
 
 def graded_sources(sources: Sequence[Source], order: Sequence[str]) -> list[Source]:
     """Each with its grade: that of the table or of a known folder, or else its folder's name."""
-    spellings = {grade.casefold(): grade for grade in order}
+    spelled = Spelling(order)
     graded = []
     for source in sources:
         if not (grade := source.grade or source.folder):
             raise InputError(f"{source.name} has no grade: put it in its grade's folder, or give that in a table.")
-        graded.append(replace(source, grade=spellings.setdefault(grade.casefold(), grade)))
+        graded.append(replace(source, grade=spelled(grade)))
     return graded
 
 

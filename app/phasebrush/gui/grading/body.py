@@ -39,7 +39,7 @@ class Body(QSplitter):
             self.addWidget(part)
         self.setStretchFactor(1, 3)
         self.setStretchFactor(2, 2)
-        self.setSizes([214, 730, 420])
+        self.setSizes([236, 720, 408])
         self.view.chosen.connect(self.show_view)
         self.gallery.chosen.connect(self.inspect)
         for part in (self.inspector, self.specimens):

@@ -20,7 +20,6 @@ from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QPixma
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from phasebrush.files.grading_text import basis, confidence_text
-from phasebrush.grade.method import UNSURE
 from phasebrush.grade.summary import Finding
 from phasebrush.gui.theme import theme
 from phasebrush.project.grading import GradedImage
@@ -29,7 +28,7 @@ from phasebrush.project.picture import Picture
 Index = QModelIndex | QPersistentModelIndex
 _PICTURE = QSize(152, 114)
 _PAD = 8
-_COLOURS = ("#56b4e9", "#f0e442", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
+_COLOURS = ("#56b4e9", "#e3d320", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
 
 
 @dataclass(frozen=True, slots=True)
@@ -202,9 +201,10 @@ class _CardPainter(QStyledItemDelegate):
             label = QRectF(
                 line.left() + 1, line.top(), painter.fontMetrics().horizontalAdvance(text) + 14, line.height()
             )
-            painter.setPen(QPen(QColor(card.colour or colours.warning), 1.5))
+            painter.setPen(
+                QPen(QColor(card.colour), 1.5) if card.colour else QPen(QColor(colours.text), 1, Qt.PenStyle.DashLine)
+            )
             painter.setBrush(QColor(card.colour) if finding.assigned else Qt.BrushStyle.NoBrush)
             painter.drawRoundedRect(label, 4, 4)
-            ink = "#111316" if finding.assigned else colours.warning if finding.grade == UNSURE else colours.text
-            painter.setPen(QColor(ink))
+            painter.setPen(QColor("#111316" if finding.assigned else colours.text))
             painter.drawText(label, Qt.AlignmentFlag.AlignCenter, text)

@@ -23,7 +23,7 @@ class SidePanel(QFrame):
     def __init__(self, trainer: Trainer, edit_grades: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "panel")
-        self.setMinimumWidth(214)
+        self.setMinimumWidth(236)
         self._trainer = trainer
         self._shown: list[tuple[str, int]] = []
         self.grades = QTreeWidget(rootIsDecorated=False, columnCount=3)

@@ -1,0 +1,124 @@
+"""Grading's speed beside phasepack and mahotas: `python -m tests.benchmarks.grading [map] [glcm] [training]`.
+
+With `--accuracy FOLDER`, which holds one folder per grade and a specimens.csv, it instead prints every method's
+balanced accuracy over several random splits by specimen.
+"""
+
+import argparse
+import sys
+import time
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from phasebrush.compute import parallel_map
+from phasebrush.grade.compare import EVERY_METHOD
+from phasebrush.grade.congruency import binarise
+from phasebrush.grade.cooccurrence import haralick_values
+from phasebrush.grade.describe import congruency_picture, describe
+from phasebrush.grade.grader import Grader, train_grader
+from phasebrush.grade.method import Example, GradingMethod
+from phasebrush.synthetic.grains import GRADES, grain_field
+from phasebrush.workspace import grading_runs
+
+
+def seconds(work, runs=1):
+    times = []
+    for _ in range(runs):
+        start = time.perf_counter()
+        work()
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def check(name, value, sign, target):
+    met = value >= target if sign == ">=" else value <= target
+    print(f"{name}: {value:.3g} (target {sign} {target}){'' if met else '  MISSED'}", flush=True)
+    return met
+
+
+def congruency_map():
+    image = grain_field("PIC", shape=(1536, 2048))
+    binary = binarise(image.astype(np.float32), np.ones(image.shape, bool))
+    ours = seconds(lambda: congruency_picture(image), 3)
+    with warnings.catch_warnings(action="ignore"):
+        import phasepack
+
+        theirs = seconds(lambda: phasepack.phasecong(binary.astype(float), nscale=5, norient=6, k=2))
+    print(f"congruency map at 3 megapixels {ours:.3f} s, with the median and threshold; phasepack {theirs:.2f} s")
+    return check("times faster than phasepack", theirs / ours, ">=", 10)
+
+
+def glcm():
+    import mahotas
+
+    ratios = []
+    for shape in ((484, 645), (1536, 2048)):
+        levels, measured = grain_field("PCC", shape=shape) // 32, np.ones(shape, bool)
+        ours = seconds(lambda levels=levels, measured=measured: haralick_values(levels, measured), 5)
+        theirs = seconds(lambda levels=levels: mahotas.features.haralick(levels, compute_14th_feature=True), 5)
+        print(f"GLCM at {shape[1]} × {shape[0]}: {1000 * ours:.1f} ms; mahotas {1000 * theirs:.1f} ms")
+        ratios.append(ours / theirs)
+    return check("time over mahotas's", max(ratios), "<=", 1)
+
+
+def training():
+    """538 different images, cut from 45 larger ones because making each would take as long as describing it."""
+    sheets = parallel_map(lambda number: grain_field(GRADES[number % 3], number, shape=(700, 900)), range(45))
+    corners = [(row, column) for row in (0, 108, 216) for column in (0, 85, 170, 255)]
+    cuts = [(number, corner) for corner in corners for number in range(45)][:538]
+    images = [sheets[number][row : row + 484, column : column + 645].copy() for number, (row, column) in cuts]
+    grades, specimens = [GRADES[number % 3] for number, _ in cuts], [number for number, _ in cuts]
+    describe(sheets[0][:99, :99])  # compile
+    whole = seconds(lambda: train_grader(images, grades, specimens=specimens))
+    examples = [
+        Example("", describe(image), *rest) for image, *rest in zip(images, grades, map(str, specimens), strict=True)
+    ]
+    examples[0] = replace(examples[0], grade="PCC")
+    again = seconds(lambda: Grader.train(examples, GradingMethod()).judge([each.description for each in examples]), 2)
+    return all([
+        check("seconds to describe and train on 538 images of 645 × 484", whole, "<=", 30),
+        check("seconds to retrain and grade them all after a correction", again, "<=", 1),
+    ])  # fmt: skip
+
+
+def accuracy(folder, splits):
+    sources, _ = grading_runs.listed([folder], None, ())
+    examples = grading_runs.examples_of(grading_runs.look_at(grading_runs.graded_sources(sources, ()))[0])
+    truth = np.array([each.grade for each in examples])
+    specimen = np.unique([each.specimen for each in examples], return_inverse=True)[1]
+    random, partitions = np.random.default_rng(0), []
+    for _ in range(1000):
+        fold = random.permutation(specimen.max() + 1)[specimen] % 3
+        if all(np.mean(fold[truth == grade] != k) > 0.15 for grade in set(truth) for k in range(3)):
+            partitions.append(fold)
+    for method in EVERY_METHOD:
+        scores, unsure = [], []
+        for fold in partitions[:splits]:
+            given = truth.copy()
+            for k in range(3):
+                grader = Grader.train([examples[index] for index in np.flatnonzero(fold != k)], method)
+                verdicts = grader.judge([examples[index].description for index in np.flatnonzero(fold == k)])
+                given[fold == k] = [each.likeliest for each in verdicts]
+                unsure += [bool(each.doubt) for each in verdicts]
+            scores.append(np.mean([np.mean(given[truth == grade] == grade) for grade in set(truth)]))
+        spread = f"{min(scores):.3f} to {max(scores):.3f}"
+        print(f"{method!s:32}{np.mean(scores):.3f} ({spread}), {np.mean(unsure):.0%} unsure", flush=True)
+
+
+def main():
+    parts = {"map": congruency_map, "glcm": glcm, "training": training}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", default=list(parts))
+    parser.add_argument("--accuracy", type=Path, metavar="FOLDER")
+    parser.add_argument("--splits", type=int, default=5)
+    arguments = parser.parse_args()
+    if arguments.accuracy:
+        return accuracy(arguments.accuracy, arguments.splits)
+    return int(False in [parts[name]() for name in arguments.parts])
+
+
+if __name__ == "__main__":
+    sys.exit(main())
