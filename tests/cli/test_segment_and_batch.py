@@ -14,6 +14,7 @@ import phasebrush as pb
 from phasebrush.cli.main import main
 from phasebrush.compute import Job
 from phasebrush.errors import Cancelled
+from phasebrush.files.export_choices import Choices
 from phasebrush.files.project_file import save_project
 from phasebrush.marks import Marks
 from phasebrush.project.project import Project
@@ -181,10 +182,12 @@ def test_own_outputs_are_never_inputs():
 
 def test_cancel_and_resume_notice_every_change(fields):
     project, progress = open_source(Path("m.pbmodel")), []
+    job = Job(lambda: 2 in progress, lambda done, total: progress.append(done))
     with pytest.raises(Cancelled):
-        run_batch(project, [Path("in")], Path("out"), job=Job(lambda: 2 in progress, lambda at, _: progress.append(at)))
-    assert not list(Path("out").glob("*.csv")) + list(Path("out").glob("*.tmp"))
-    assert 2 <= pb.batch("m.pbmodel", "in", "out").resumed < 6
+        run_batch(project, [Path("in")], Path("out"), Choices(strokes=False, workbook=True, report=True), job)
+    assert {path.suffix for path in Path("out").iterdir()} == {"", ".png", ".jpg"}
+    finished = len(list(Path("out").glob("*.mask.png")))
+    assert pb.batch("m.pbmodel", "in", "out").resumed == finished >= 2
     pb.batch("m.pbmodel", "in", "fresh")
     assert contents(Path("out")) == contents(Path("fresh"))
     assert pb.batch("m.pbmodel", "in", "out").resumed == 6

@@ -134,6 +134,13 @@ def test_the_report_has_what_a_signer_needs(project, tmp_path):
     assert sum(len(page.images) for page in PdfReader(tmp_path / "weld.pdf").pages) == 6
 
 
+def test_a_long_report_pictures_the_fields_that_need_review(project, tmp_path, monkeypatch):
+    monkeypatch.setattr("phasebrush.files.export.report.MOST_PICTURED", 1)
+    export_report(project, tmp_path / "weld.pdf")
+    assert "the 1 of 3 fields" in pdf_text(tmp_path / "weld.pdf")
+    assert sum(len(page.images) for page in PdfReader(tmp_path / "weld.pdf").pages) == 2
+
+
 def test_stale_results_are_recomputed_before_they_leave(project, tmp_path):
     first = project.fields[0]
     changed = edits.set_strokes(project, first.id, first.strokes.painted((0, 0), np.ones((40, 40), bool), 2))

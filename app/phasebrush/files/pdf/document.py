@@ -149,7 +149,7 @@ class Document:
     def _add_table(self, rows: list[list[Block]], shares: Sequence[float], style: list[Any], repeat: int = 0) -> None:
         if rows:
             widths = [WIDTH * share / sum(shares) for share in shares]
-            tall = any(len(cell.text) > 1000 or cell.text.count("<br/>") > 30 for row in rows for cell in row)
+            tall = any(len(cell.text) > 300 or cell.text.count("<br/>") > 30 for row in rows for cell in row)
             options = {"repeatRows": repeat, "splitInRow": tall, "spaceAfter": 7}
             self._blocks.append(Table(rows, widths, style=[*_TOP, *style], **options))
 
