@@ -12,14 +12,13 @@ from pathlib import Path
 
 import numpy as np
 
-from phasebrush.files.project_file import save_project
+from phasebrush.files.project_file import load_project, save_project
 from phasebrush.micrograph import as_micrograph
 from phasebrush.project import edits
 from phasebrush.project.field import Field
 from phasebrush.project.project import Project
-from phasebrush.segment.engine import Engine
+from phasebrush.segment.engine import Engine, warm_up
 from phasebrush.workspace.events import Change
-from phasebrush.workspace.results import up_to_date
 from phasebrush.workspace.workspace import Workspace
 from tests.projects import dab, make_field
 
@@ -78,56 +77,61 @@ def engine_alone(engine, project):
 
 
 def time_project(path):
+    warm_up()
     with Watched() as workspace:
         report("Open 100 fields, to the first overlay", milliseconds(workspace.open_and_show, path), "ms", "500")
         fields = workspace.wait().fields
         switches = [milliseconds(workspace.switch, field) for field in (*fields[7::9], fields[0])]
         report("Switch to a distant field, to its overlay (worst)", max(switches), "ms", "200")
         workspace.wait()
-        engine, ours, alone = Engine(), [], []
-        engine_alone(engine, workspace.project)
-        for row in range(0, 70, 10):
+        snapshots, ours = [workspace.project], []
+        for row in range(0, 90, 10):
             ours.append(milliseconds(workspace.stroke, row))
             workspace.until(lambda: workspace.result)
-            alone.append(milliseconds(engine_alone, engine, workspace.project))
+            snapshots.append(workspace.project)
+        busy = []
+        for row in range(5):
+            time.sleep(0.5 + 0.03 * row)
+            busy.append(milliseconds(workspace.stroke, 100 + 10 * row))
+        workspace.pause()
+        workspace.wait()
+        engine = Engine()
+        alone = [milliseconds(engine_alone, engine, snapshot) for snapshot in snapshots][1:]
         report("Stroke to finished overlay (median)", statistics.median(ours), "ms")
         report("  the engine alone, on the same strokes", statistics.median(alone), "ms", "within a few ms of it")
-        time.sleep(1)
-        report("Stroke while the other fields are being updated", milliseconds(workspace.stroke, 80), "ms")
-        workspace.pause()
+        report("  while the other fields are being updated (median)", statistics.median(busy), "ms")
         calls = [milliseconds(dab, workspace, row, 90, 1) for row in range(0, 100, 10)]
         report("The edit call itself (median)", statistics.median(calls), "ms", "a few")
-        workspace.pause(False)
-        report("Update the other 99 fields", milliseconds(workspace.wait) / 1000, "s")
         size = path.stat().st_size
-        report("Save the strokes and 100 new results", milliseconds(lambda: workspace.save().result()), "ms", "500")
+        report("Save the strokes", milliseconds(lambda: workspace.save().result()), "ms", "500")
         report(f"  added to the file of {size / 1e6:.0f} MB", (path.stat().st_size - size) / 1e6, "MB", "no image")
 
 
-def peak_memory(path):
-    """Runs in a process of its own."""
+def update_all(path):
+    """Runs in a process of its own, so that the peak of memory is this work's."""
     with Watched() as workspace:
         workspace.open_and_show(path)
         workspace.stroke(0)
-        for field in workspace.wait().fields:
+        report("Update the other 199 fields", milliseconds(workspace.wait) / 1000, "s")
+        report("Save 200 new results", milliseconds(lambda: workspace.save().result()), "ms", "500")
+        for field in workspace.project.fields:
             workspace.switch(field)
-        name = f"Peak memory: open, brush, update and view {len(workspace.project.fields)} fields"
-    status = Path("/proc/self/status").read_text()
-    report(name, int(status.partition("VmHWM:")[2].split()[0]) / 1024, "MB", "1000")
+    if sys.platform == "linux":
+        peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
+        report("Peak memory: open, brush, update and view 200 fields", peak, "MB", "1000")
 
 
 def main():
     with tempfile.TemporaryDirectory() as name:
         os.environ["PHASEBRUSH_HOME"], path = name, Path(name, "large.pbproj")
         print(f"Synthetic fields of {SHAPE[1]} × {SHAPE[0]} pixels")
-        project = large_project(200)
-        hundred = up_to_date(replace(project, fields=project.fields[:100]))
-        report("First save of 100 fields", milliseconds(save_project, path, hundred), "ms")
-        time_project(path)
-        if sys.platform == "linux":
-            save_project(path, project)
-            subprocess.run([sys.executable, "-m", "tests.benchmarks.projects", path], check=True)
+        save_project(path, large_project(200))
+        subprocess.run([sys.executable, "-m", "tests.benchmarks.projects", path], check=True)
+        project, half = load_project(path), path.with_stem("half")
+        hundred = edits.remove_fields(project, list(project.by_id)[100:])
+        report("Save 100 fields under a new name", milliseconds(save_project, half, hundred), "ms")
+        time_project(half)
 
 
 if __name__ == "__main__":
-    peak_memory(Path(sys.argv[1])) if sys.argv[1:] else main()
+    update_all(Path(sys.argv[1])) if sys.argv[1:] else main()

@@ -1,16 +1,19 @@
 """Compiles or loads the kernels before the first stroke needs them."""
 
 import threading
+from collections.abc import Callable
 
 from phasebrush.compute import Job
+from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, Method
 
 _DELAY_SECONDS = 0.3  # the window is drawn first
-_warm = threading.Event()
+_LULL_SECONDS = 3.0  # compiling slows strokes down, so methods that are not in use wait for a lull
+_warm: set[Method] = set()
 
 
-def warm_up(closing: threading.Event) -> None:
-    """A compilation cannot be cancelled, so this must not run on the worker's thread."""
-    if _warm.is_set() or closing.wait(_DELAY_SECONDS):
+def warm_up(method: Method, idle_seconds: Callable[[], float], closing: threading.Event) -> None:
+    """`method` first, then the others. A compilation cannot be cancelled, so this has a thread of its own."""
+    if closing.wait(_DELAY_SECONDS):
         return
     job = Job(closing.is_set)
     from phasebrush.measure import field
@@ -19,5 +22,11 @@ def warm_up(closing: threading.Event) -> None:
     job.check()
     from phasebrush.segment import engine
 
-    engine.warm_up(job)
-    _warm.set()
+    others = [Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS]
+    for each in (Method(method.features, method.classifier), *others):
+        if each not in _warm:
+            engine.warm_up(job, [each])
+            _warm.add(each)
+        while idle_seconds() < _LULL_SECONDS:
+            closing.wait(_DELAY_SECONDS)
+            job.check()

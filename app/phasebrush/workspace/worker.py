@@ -84,6 +84,9 @@ class Worker:
         with self._editor.lock:
             return self._running or self._next() is not None  # an edit may not have woken it yet
 
+    def idle_seconds(self) -> float:
+        return 0 if self._running else time.monotonic() - self._woken_at
+
     def problem(self, project: Project, field: Field) -> str:
         """Why the field cannot be given a result, if that has been tried and has failed."""
         if project.model is None:

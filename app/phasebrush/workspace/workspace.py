@@ -50,7 +50,7 @@ class Workspace(Document):
         self._warming = Lane("warming", self.announce, synchronous)
         self.new(project)
         if not synchronous:
-            self._warming.tell(partial(warm_up, self._closing))
+            self._warming.tell(partial(warm_up, self.project.method, self._worker.idle_seconds, self._closing))
 
     def __enter__(self) -> Workspace:
         return self
