@@ -40,7 +40,7 @@ def click_header(tab, column):
 
 
 def at_size(tab, diameter):
-    return tab.histogram.getViewBox().mapViewToScene(QPointF(np.log10(diameter), 0.5)).toPoint()
+    return tab.histogram.box.mapViewToScene(QPointF(np.log10(diameter), 0.5)).toPoint()
 
 
 def figures(user):

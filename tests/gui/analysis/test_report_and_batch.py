@@ -73,7 +73,7 @@ def test_a_batch_gives_the_windows_number_and_lists_what_it_skipped(user, dialog
     found = percentages(images.with_name("images results"))
     assert (len(found), found[0]) == (6, pytest.approx(user.workspace.result.figures.area_percent(2), abs=1e-3))
     assert dialog.isVisible()
-    assert dialog.state.note.text == "Measured 6 fields; skipped 1."
+    assert dialog.state.note.text == "Measured 6 fields; skipped 1. Sizes are in pixels for 5 without a scale."
     assert "torn.png" in dialog.skipped.item(0).text()
 
 

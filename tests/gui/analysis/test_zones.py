@@ -5,6 +5,7 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
 
+from phasebrush.gui.analysis.islands_tab import IslandsTab
 from phasebrush.gui.analysis.limits import LimitsDialog
 from phasebrush.gui.analysis.zones_tab import ZonesTab
 from phasebrush.measure.rules import Limit
@@ -66,7 +67,7 @@ def test_an_outlier_comes_first_and_a_click_goes_there(user, zones):
     user.press("V")
     user.wait()
     assert texts(tab.review)[-1] == ["weld 3", "reviewed", "35.00"]
-    dot = tab.plot.getViewBox().mapViewToScene(QPointF(5, 9)).toPoint()
+    dot = tab.plot.box.mapViewToScene(QPointF(5, 9)).toPoint()
     QTest.mouseClick(tab.plot.viewport(), LEFT, NO_KEYS, dot)
     user.wait()
     assert user.window.field.name == "weld 4"
@@ -116,3 +117,20 @@ def test_the_labs_limits_are_entered_checked_and_undone(user, zones):
     user.press("Ctrl+Z")
     user.wait()
     assert "Limit" not in notes(tab)
+
+
+def test_a_field_without_islands_or_without_figures_says_so(user, zones):
+    tab = zones(weld=[10], base=[0, 0])
+    assert texts(tab.zones)[1] == ["base", "2", "0.00", "0.00", "0.00", "–", "–"]
+    user.press("PgDown")
+    user.press("T")
+    islands = user.window.part(IslandsTab)
+    user.qtbot.waitUntil(lambda: islands.caption.text() == "No island counts in this field.")
+    user.workspace.change_fields("Scale", user.workspace.project.by_id, pixel_size_um=None)
+    user.workspace.edit("Rules", lambda project: replace(project, rules=replace(project.rules, least_size=1)))
+    user.wait()
+    assert (islands.table.isVisible(), "has no scale" in islands.empty.text()) == (False, True)
+    user.press("Z")
+    user.wait()
+    assert [line[1:3] for line in texts(tab.zones)] == [["0", "–"]] * 2
+    assert "has no scale" in notes(tab)

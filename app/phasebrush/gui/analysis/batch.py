@@ -197,7 +197,10 @@ class BatchDialog(QDialog):
 def _outcome(exported: Exported) -> Note:
     resumed = f", {exported.resumed} of them from the earlier run" if exported.resumed else ""
     skipped = f"; skipped {len(exported.failures)}" if exported.failures else ""
-    text = " ".join([f"Measured {counted(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes])
+    sentences = [f"Measured {counted(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes]
+    if unscaled := sum(not record.measurement.pixel_size_um for record in exported.records):
+        sentences.append(f"Sizes are in pixels for {unscaled} without a scale.")
+    text = " ".join(sentences)
     return Note(text, "warning", "alert-outline") if skipped else Note(text, "good", "check-circle-outline")
 
 

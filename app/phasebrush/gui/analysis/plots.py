@@ -13,37 +13,38 @@ from phasebrush.gui.theme import theme
 from phasebrush.measure.statistics import Summary
 
 
-class _Plot(pg.PlotWidget):  # type: ignore[misc]
-    """Fixed axes in the theme's colours. Its labels are markup, so no user's text may go into them."""
+class _Plot(pg.GraphicsView):  # type: ignore[misc]
+    """Fixed axes in the theme's colours. Its labels are markup, so no user's text may go into them.
+
+    A PlotWidget would hold the window up while it built a menu of options that nobody sees.
+    """
 
     def __init__(self, name: str) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setMinimumWidth(170)
-        self.setAntialiasing(True)
-        self.setMouseEnabled(False, False)
-        self.hideButtons()
-        self.plotItem.setContentsMargins(2, 8, 10, 2)
-        self.small = self.font()
-        self.small.setPointSizeF(0.88 * self.small.pointSizeF())
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
+        self.box, layout, small = pg.ViewBox(enableMouse=False, enableMenu=False), pg.GraphicsLayout(), self.font()
+        self.box.disableAutoRange()
+        small.setPointSizeF(0.88 * small.pointSizeF())
+        self.up, self.across = (pg.AxisItem(side, linkView=self.box, maxTickLength=3) for side in ("left", "bottom"))
+        for axis in (self.up, self.across):
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=self.small, tickLength=3, maxTickLevel=0, hideOverlappingLabels=False)
-            axis.label.setFont(self.small)
-        self.getAxis("left").setTickDensity(1.3)
+            axis.setStyle(tickFont=small, maxTickLevel=0, hideOverlappingLabels=False)
+            axis.label.setFont(small)
+        self.up.setTickDensity(1.3)
+        layout.setContentsMargins(4, 8, 10, 2)
+        layout.setSpacing(0)
+        for item, *place in ((self.up, 0, 0), (self.box, 0, 1), (self.across, 1, 1)):
+            layout.addItem(item, *place)
+        self.setCentralItem(layout)
         theme.changed.connect(self._restyle)
 
     def _restyle(self) -> None:
         self.setBackground(theme.colours.panel)
-        for side in ("left", "bottom"):
-            self.getAxis(side).setPen(theme.colours.faint)
-            self.getAxis(side).setTextPen(theme.colours.muted)
-
-    def _name_axis(self, side: str, text: str) -> None:
-        if self.getAxis(side).labelText != text:
-            self.getAxis(side).setLabel(text, color=theme.colours.muted)
+        for axis in (self.up, self.across):
+            axis.setPen(theme.colours.faint)
+            axis.setTextPen(theme.colours.muted)
 
 
 class Histogram(_Plot):
@@ -54,19 +55,19 @@ class Histogram(_Plot):
         self.setToolTip("Counted islands by size, edge-corrected.\nClick a bar or drag across several to select them.")
         self.edges: Floats = np.ones(2)
         self.bars, self.selected_bars = (pg.BarGraphItem(x0=[0], x1=[0], height=[0]) for _ in range(2))
-        self.addItem(self.bars)
-        self.addItem(self.selected_bars)
+        self.box.addItem(self.bars)
+        self.box.addItem(self.selected_bars)
         self._span: tuple[int, int] | None = None  # the first and the last bar of a drag
-        self._name_axis("left", "Islands")
+        self.up.setLabel("Islands")
         self._restyle()
 
     def set_counts(self, counts: Floats, edges: Floats, unit: str) -> None:
         self.edges, along = edges, np.log10(edges)
         self.bars.setOpts(x0=along[:-1], x1=along[1:], height=counts)
         self.selected_bars.setOpts(x0=along[:-1], x1=along[1:], height=0 * counts)
-        self.setRange(xRange=(along[0], along[-1]), yRange=(0, 1.05 * max(counts.max(), 1)), padding=0)
-        self.getAxis("bottom").setTicks([[(math.log10(tick), f"{tick:g}") for tick in _round_sizes(*edges[[0, -1]])]])
-        self._name_axis("bottom", f"Equivalent diameter, {unit}")
+        self.box.setRange(xRange=(along[0], along[-1]), yRange=(0, 1.05 * max(counts.max(), 1)), padding=0)
+        self.across.setTicks([[(math.log10(tick), f"{tick:g}") for tick in _round_sizes(*edges[[0, -1]])]])
+        self.across.setLabel(f"Equivalent diameter, {unit}")
 
     def set_selected(self, diameters: Floats, weights: Floats) -> None:
         self.selected_bars.setOpts(height=np.histogram(diameters, self.edges, weights=weights)[0])
@@ -86,7 +87,7 @@ class Histogram(_Plot):
         self._span = None
 
     def _bar_at(self, event: QMouseEvent) -> int:
-        along = self.getViewBox().mapSceneToView(event.position()).x()
+        along = self.box.mapSceneToView(event.position()).x()
         return int(np.searchsorted(np.log10(self.edges[1:-1]), along))
 
     def _choose(self, first: int, last: int) -> None:
@@ -111,11 +112,11 @@ class RunningPlot(_Plot):
         self._band, self.dots = pg.FillBetweenItem(self._low, self._high), pg.ScatterPlotItem(size=7, antialias=True)
         self._bounds = [pg.InfiniteLine(angle=0) for _ in range(2)]
         for item in (self._band, *self._bounds, self.mean, self.dots):
-            self.addItem(item)
+            self.box.addItem(item)
         self._inks: list[str] = []
         self.dots.sigClicked.connect(lambda _, dots: self.field_chosen.emit(dots[0].index()))
-        self._name_axis("left", "%")
-        self._name_axis("bottom", "Fields")
+        self.up.setLabel("%")
+        self.across.setLabel("Fields")
         self._restyle()
 
     def set_zone(
@@ -135,11 +136,11 @@ class RunningPlot(_Plot):
             line.setValue(bound)
         # The first few intervals are huge, and would flatten all the rest.
         shown = [*values, *bounds, *(means - halves)[-1:], *(means + halves)[-1:]] or [0]
-        margin = 0.15 * (max(shown) - min(shown)) or 1
-        heights = max(min(shown), 0) - margin / 3 if min(shown) < margin else min(shown) - margin, max(shown) + margin
-        self.setRange(xRange=(0.5, max(len(values), 2) + 0.5), yRange=heights, padding=0)
+        least, margin = max(min(shown), 0), 0.15 * (max(shown) - max(min(shown), 0)) or 1
+        heights = max(least - margin, -margin / 3), max(shown) + margin
+        self.box.setRange(xRange=(0.5, max(len(values), 2) + 0.5), yRange=heights, padding=0)
         step = next(step for power in range(9) for first in (1, 2, 5) if len(values) <= 8 * (step := first * 10**power))
-        self.getAxis("bottom").setTicks([[(place, str(place)) for place in places[step - 1 :: step].tolist()]])
+        self.across.setTicks([[(place, str(place)) for place in places[step - 1 :: step].tolist()]])
         self._colour_dots()
 
     def _colour_dots(self) -> None:

@@ -85,7 +85,7 @@ class RulesPanel(QWidget):
         self.greatest = NumberEdit("Greatest equivalent diameter. Up and Down step it.", "any")
         self.aspect = NumberEdit("A needle is at least this many times as long as it is wide.")
         self.fill_holes, self.split = QCheckBox("Fill holes"), QCheckBox("Split touching")
-        self.problem, self.reset = label(role="bad", wrap=True), button("Count all islands", self._reset, "link")
+        self.problem, self.reset = label(role="bad", wrap=True), button("Clear rules", self._reset, "link")
         self.unit.setFixedWidth(self.fontMetrics().horizontalAdvance("µm") + 38)
         self.aspect.setFixedWidth(self.fontMetrics().horizontalAdvance("00.0") + 16)
         entries = form(
@@ -186,7 +186,7 @@ class RulesPanel(QWidget):
     def _reset(self) -> None:
         rules = self._workspace.project.rules
         plain = Rules(rules.measured_class, rules.denominator)
-        self._workspace.edit("Count all islands", lambda project: replace(project, rules=plain))
+        self._workspace.edit("Clear rules", lambda project: replace(project, rules=plain))
 
 
 def _typed(rules: Rules) -> dict[str, Any]:

@@ -39,6 +39,7 @@ _REVIEW_COLUMNS = {"To review": "Unfamiliar and outlying fields come first. Clic
 class Overview:
     project: Project
     zones: list[Zone]
+    running: dict[str, list[Summary]]  # by zone
     lines: list[Line]
     review: list[Line]
 
@@ -54,7 +55,8 @@ def overview(project: Project) -> Overview:
     zones = summarise_zones(records, project.limits, known_classes(project))
     stale = {field.id for field in project.outdated}
     review = [_review_line(record, flags, record.id in stale) for record, flags in review_order(zones)]
-    return Overview(project, zones, [_zone_line(zone, bool(stale)) for zone in zones], review)
+    running = {zone.name: zone.running for zone in zones}
+    return Overview(project, zones, running, [_zone_line(zone, bool(stale)) for zone in zones], review)
 
 
 class ZonesTab(Tab):
@@ -135,7 +137,7 @@ class ZonesTab(Tab):
         ]
         limits = [check.limit for check in zone.limits if check.limit.class_number is None]
         bounds = [bound for limit in limits for bound in (limit.least, limit.greatest) if bound is not None]
-        self.plot.set_zone(zone.percentages, inks, zone.running, bounds)
+        self.plot.set_zone(zone.percentages, inks, made.running[zone.name], bounds)
         notes = _notes(made.project, zone)
         while len(self.notes) < len(notes):
             self.notes.append(NoteLine())
