@@ -30,7 +30,7 @@ def write_report(record: GradingRecord, file: BinaryIO, job: Job) -> None:
     page = Document(
         title if record.findings else "Grading methods compared",
         f"Image analysis of whole micrographs · {made}",
-        " · ".join(filter(None, (SOFTWARE, grader and f"grader {grader.id}", made))),
+        " · ".join(filter(None, (SOFTWARE, f"grader {grader.id}" if grader else "", made))),
     )
     page.details((label, value) for name, label in LABELS.items() if (value := getattr(record.details, name)))
     if record.findings:

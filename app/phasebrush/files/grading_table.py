@@ -53,10 +53,10 @@ def match_entries(entries: Sequence[Entry], images: Sequence[str], table: str) -
         by_name[_stem(entry.file)].append(entry)
     matches = [_best_entry(by_name[_stem(image)], image, table) for image in images]
     matched: dict[Entry, str] = {}
-    for entry, image in zip(matches, images, strict=True):
-        if entry and matched.setdefault(entry, image) != image:
-            both = " and ".join("/".join(Path(each).parts[-2:]) for each in (matched[entry], image))
-            raise InputError(f"In {table}, “{entry.file}” on line {entry.line} could mean {both}: give its full name.")
+    for row, image in zip(matches, images, strict=True):
+        if row and matched.setdefault(row, image) != image:
+            both = " and ".join("/".join(Path(each).parts[-2:]) for each in (matched[row], image))
+            raise InputError(f"In {table}, “{row.file}” on line {row.line} could mean {both}: give its full name.")
     if not matched:
         raise InputError(f"{table} names none of these images: its first row is “{entries[0].file}”.")
     return matches
@@ -68,7 +68,7 @@ def _entries(text: str, delimiter: str) -> list[Entry]:
     spellings: dict[str, dict[str, str]] = defaultdict(dict)  # “S1” and “s1” are one specimen
     entries = []
     for raw in reader:
-        cells = [" ".join(unicodedata.normalize("NFC", cell).split()) for cell in raw]
+        cells = [" ".join(unicodedata.normalize("NFC", cell).replace("\0", "").split()) for cell in raw]
         if found := _columns(cells):  # titles may stand above the headings, and pasted tables repeat them
             columns = found
             continue

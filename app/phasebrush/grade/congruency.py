@@ -53,8 +53,8 @@ def mean_amplitudes(image: Floats, measured: Mask) -> Floats:
         folded = np.zeros((SCALES, *grid), np.complex64)
         _filter(spectrum, orientation * math.pi / ORIENTATIONS, _RADIAL, folded)
         amplitudes = np.abs(fft.ifft2(folded, norm="forward", overwrite_x=True))
-        means.append(amplitudes.reshape(SCALES, -1) @ sampled.ravel().astype(np.float32))
-    return np.concatenate(means) / max(int(sampled.sum()), 1)
+        means.append(np.einsum("srk,rk->s", amplitudes, sampled.astype(np.float32)))
+    return np.asarray(np.concatenate(means) / max(int(sampled.sum()), 1))
 
 
 def congruency_map(image: Floats, measured: Mask, job: Job = UNWATCHED) -> Floats:

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from phasebrush.arrays import Floats, Labels, Mask
+from phasebrush.arrays import Array, Floats, Labels, Mask
 
 LEVELS = 8
 _LEFT_OUT = LEVELS  # one level more, whose pairs are then dropped
@@ -59,12 +59,12 @@ def _of_matrix(p: Floats) -> list[float]:
     ]
 
 
-def _moments(probabilities: Floats) -> tuple[float, float]:
+def _moments(probabilities: Array) -> tuple[float, float]:
     value = np.arange(len(probabilities))
     mean = float(value @ probabilities)
     return mean, float((value - mean) ** 2 @ probabilities)
 
 
-def _entropy(probabilities: Floats) -> float:
+def _entropy(probabilities: Array) -> float:
     present = probabilities[probabilities > 0]
     return float(-present @ np.log2(present))

@@ -77,7 +77,7 @@ def _describe(pixels: Array, excluded: Mask, job: Job) -> Description:
             areas.append(area)
     stride = 1 + min(excluded.shape) // 1024
     sketch = cv2.resize(gray(pixels[::stride, ::stride]), (SKETCH_SIDE, SKETCH_SIDE), interpolation=cv2.INTER_AREA)
-    return Description(np.average(values, axis=0, weights=areas).astype(np.float32), sketch)
+    return Description(np.average(values, axis=0, weights=areas).astype(np.float32), sketch.astype(np.float32))
 
 
 def _values(image: Floats, measured: Mask, full_scale: float) -> Floats:

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from numbers import Integral
 from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from phasebrush.arrays import Array, Floats
-from phasebrush.compute import UNWATCHED, Job, parallel_map
+from phasebrush.compute import UNWATCHED, Job, one_blas_thread, parallel_map
 from phasebrush.errors import InputError
 from phasebrush.grade.likeness import Likeness
 from phasebrush.grade.method import EDITION, Description, Example, GradingMethod, Verdict, has_paper_order
@@ -89,6 +88,7 @@ class Grader:
         """Each image's grade or "unsure", with its confidence and the most similar examples."""
         return self.judge(_described(images, job))
 
+    @one_blas_thread()
     def judge(self, descriptions: Sequence[Description]) -> list[Verdict]:
         if not descriptions:
             return []
@@ -136,7 +136,7 @@ def train_grader(
         for number, description, grade, specimen in zip(count(1), _described(images, job), given, sources)
     ]
     grader = Grader.train(examples, method, [str(grade) for grade in order], job)
-    return replace(grader, whole_numbers=all(isinstance(each, Integral) and type(each) is not bool for each in given))
+    return replace(grader, whole_numbers=np.array(given).dtype.kind in "iu")
 
 
 def each_with_progress(work: Callable[[Item], Result], items: Sequence[Item], job: Job) -> list[Result]:

@@ -123,7 +123,7 @@ def check_grade_names(grades: Iterable[str]) -> None:
 
 
 def _folded(grade: str) -> str:
-    name = unicodedata.normalize("NFC", grade).casefold()
+    name = unicodedata.normalize("NFKC", grade).casefold().rstrip(".")
     return "pic" if name == "pci" else name  # the paper prints both
 
 

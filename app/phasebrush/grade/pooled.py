@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Mask
-from phasebrush.features.scales import scale_planes
+from phasebrush.features.scales import Relief, scale_planes
 
 _SHARES = np.array([0.01, 0.05, 0.25, 0.5, 0.75, 0.99, 0.95])
 _SAMPLES = 15_000  # of a plane; more would not move its percentiles
@@ -24,16 +24,28 @@ _KINDS = _pattern_kinds()
 
 
 def plane_statistics(standard: Floats, measured: Mask) -> Floats:
-    """For each of the segmenter's planes: the logarithm of its size, and six percentiles relative to that size."""
-    percentiles = []
-    for plane, step in scale_planes(standard, ~measured):
-        stride = max(1, int(np.sqrt(plane.size / _SAMPLES)))
-        sample = plane[::stride, ::stride]
-        values = np.sort(sample[_sampled(measured, step * stride, sample.shape)])
-        percentiles.append(values[(_SHARES * (len(values) - 1)).astype(int)])
-    table = np.array(percentiles)
+    """Percentiles of each of the segmenter's planes, and how the planes compare in size."""
+    values: list[Floats] = []
+    slopes = []
+    for reliefs in scale_planes(standard):
+        tables = [_percentiles(relief, measured) for relief in reliefs]
+        slopes.append(tables[0][0, 0])
+        for table in tables:
+            sizes = table[:3, 0]
+            # Some detectors show a phase bright that others show dark, so valleys against ridges count unsigned.
+            values += [table.ravel(), sizes - slopes[-1], abs(sizes[1:2] - sizes[2:])]
+    return np.concatenate([*values, np.diff(slopes)])
+
+
+def _percentiles(relief: Relief, measured: Mask) -> Floats:
+    """A row for each plane: the logarithm of its size, then six percentiles relative to that size."""
+    stride = max(1, int(np.sqrt(relief.slope.size / _SAMPLES)))
+    planes = relief.slope, relief.valley, relief.ridge, relief.alignment
+    samples = [plane[::stride, ::stride] for plane in planes if plane is not None]
+    counted = _sampled(measured, relief.step * stride, samples[0].shape)
+    table = np.sort([sample[counted] for sample in samples])[:, (_SHARES * (counted.sum() - 1)).astype(int)]
     size = np.abs(table[:, [1, -1]]).max(axis=1, keepdims=True) + 1e-4
-    return np.hstack([np.log(size), np.arcsinh(3 * table[:, :-1] / size)]).ravel()
+    return np.hstack([np.log(size), np.arcsinh(3 * table[:, :-1] / size)])
 
 
 def pattern_shares(standard: Floats, measured: Mask) -> Floats:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Mask
-from phasebrush.compute import UNWATCHED, Job
+from phasebrush.compute import UNWATCHED, Job, one_blas_thread
 from phasebrush.errors import InputError
 from phasebrush.grade.classifiers import Lesson, Setting, Weights, balanced_shares, classifier
 from phasebrush.grade.duplicates import first_copies
@@ -21,7 +21,7 @@ from phasebrush.grade.scaling import Scaling
 LEAST_PER_GRADE = 2
 MOST_EXAMPLES = 20_000
 _FOLDS = 4
-_REACH = 1.5  # times the strangeness of a typical held-out image
+_REACH = 1.5  # times the strangeness of a typical held-out specimen
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -86,6 +86,7 @@ def shortage(counts: Counter[str], least: int = LEAST_PER_GRADE) -> str:
     return ""
 
 
+@one_blas_thread()
 def fit(training: TrainingSet, method: GradingMethod, job: Job = UNWATCHED) -> Fit:
     learner = classifier(method.classifier)
     settings, folds = learner.settings(method.features), training.held_out()
@@ -107,13 +108,15 @@ def fit(training: TrainingSet, method: GradingMethod, job: Job = UNWATCHED) -> F
     return Fit(method, settings[best], scaling, next(learner.fit_each(lesson, [settings[best]])), trials[best][2])
 
 
+@one_blas_thread()
 def reach(training: TrainingSet) -> float:
     """The strangeness up to which an image is of the same kind as the graded ones."""
-    strangeness = [
-        Likeness(training.values[~held_out], training.labels[~held_out]).strangeness(training.values[held_out])
-        for held_out in training.held_out()
-    ]
-    return _REACH * float(np.median(np.concatenate(strangeness)))
+    typical = []  # of each specimen, so that one odd specimen with many fields does not widen it
+    for held_out in training.held_out():
+        known, new = training.part(~held_out), training.part(held_out)
+        strangeness = Likeness(known.values, known.labels).strangeness(new.values)
+        typical += [np.median(strangeness[new.kin == specimen]) for specimen in np.unique(new.kin)]
+    return _REACH * float(np.median(typical))
 
 
 def _lesson(training: TrainingSet, method: GradingMethod) -> tuple[Scaling, Lesson]:

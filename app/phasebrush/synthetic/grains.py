@@ -41,7 +41,7 @@ def grain_field(grade: str, specimen: int = 0, field: int = 0, shape: Shape = SH
     shade *= 1 - 0.7 * _spots(random.random(shape) < 3e-5, random.uniform(2, 4))  # inclusions, in any grade
     light = lamp * (1 + 0.03 * _noise(shape, max(shape) / 2, random))
     picture = cv2.GaussianBlur(shade * light, (0, 0), blur) + random.normal(0, noise, shape)
-    return np.clip(np.rint(picture), 0, 255).astype(np.uint8)
+    return np.asarray(np.clip(np.rint(picture), 0, 255), np.uint8)
 
 
 def graded_fields(specimens_per_grade: int = 4, fields: int = 3, shape: Shape = SHAPE) -> Iterator[GrainField]:

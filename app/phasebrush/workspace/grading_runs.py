@@ -99,7 +99,7 @@ def open_grader(path: Path, job: Job = UNWATCHED) -> Grader:
 
 def write_sample(folder: Path, overwrite: bool) -> None:
     """Synthetic images to train on, in one folder per grade, and new ones to grade, each set with its table."""
-    files = {}
+    files: dict[str, bytes] = {}
     for part, fields in (("graded", list(graded_fields())), ("new", list(new_fields()))):
         names = [f"{each.grade}/{each.name}.png" if part == "graded" else f"{each.name}.png" for each in fields]
         files |= {f"{part}/{name}": bytes(png_encode(each.pixels)) for name, each in zip(names, fields, strict=True)}

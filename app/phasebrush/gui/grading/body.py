@@ -32,7 +32,8 @@ class Body(QSplitter):
         self.side, self.inspector = SidePanel(window.part(Trainer), edit_grades), Inspector(window.tasks)
         self.gallery, self.specimens, self.comparison = Gallery(), SpecimensView(), CompareView(compare, use)
         self.view, self._stack, self.tally = Choice(VIEWS), QStackedWidget(), label(role="muted")
-        for view in (self.gallery, self.specimens, self.comparison):
+        self._views = dict(zip(VIEWS, (self.gallery, self.specimens, self.comparison), strict=True))
+        for view in self._views.values():
             self._stack.addWidget(view)
         middle = framed(column(row(self.view, STRETCH, self.tally, margins=(14, 6, 14, 0)), self._stack), "panel")
         for part in (self.side, middle, self.inspector):
@@ -47,9 +48,9 @@ class Body(QSplitter):
 
     def show_view(self, name: str) -> None:
         self.view.set_value(name)
-        self._stack.setCurrentIndex(list(VIEWS).index(name))
+        self._stack.setCurrentWidget(self._views[name])
         self.refresh()
-        self._stack.currentWidget().setFocus()
+        self._views[name].setFocus()
 
     def refresh(self) -> None:
         project = self._workspace.project

@@ -87,8 +87,7 @@ class Gallery(QListView):
 
     @property
     def selected(self) -> list[Card]:
-        rows = sorted(row for part in self.selectionModel().selection() for row in range(part.top(), part.bottom() + 1))
-        return [self.cards[row] for row in rows]
+        return [self.cards[row] for row in sorted(index.row() for index in self.selectionModel().selectedIndexes())]
 
     @property
     def current(self) -> Card | None:

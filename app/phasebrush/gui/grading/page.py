@@ -37,7 +37,8 @@ class GradingPage(Page):
         super().__init__(window.menus)
         self._window, self._workspace = window, window.workspace
         self._trainer, self.files = Trainer(window), GradingFiles(window)
-        self._stack, self._needing_images = QStackedLayout(self), QActionGroup(self, exclusive=False)
+        self._stack, self._needing_images = QStackedLayout(self), QActionGroup(self)
+        self._needing_images.setExclusive(False)
         self._rectangle = RectangleTool()
         self._rectangle.finished.connect(lambda region: guarded(partial(self._exclude, region), self)())
         self.on_drop = self.files.add

@@ -26,7 +26,8 @@ class SidePanel(QFrame):
         self.setMinimumWidth(236)
         self._trainer = trainer
         self._shown: list[tuple[str, int]] = []
-        self.grades = QTreeWidget(rootIsDecorated=False, columnCount=3)
+        self.grades = QTreeWidget()
+        self.grades.setRootIsDecorated(False)
         self.grades.setObjectName("classes")
         self.grades.setHeaderLabels(["Key", "Grade", "Images"])
         self.grades.setFocusPolicy(Qt.FocusPolicy.NoFocus)
