@@ -1,5 +1,7 @@
 """The context features of one field: coarse planes for all of it, fine planes tile by tile."""
 
+from __future__ import annotations
+
 from functools import partial
 
 import numpy as np
@@ -14,12 +16,12 @@ from phasebrush.features.tiles import TileCache, by_tile, mirrored, rounded_up, 
 
 
 class ContextFeatures:
-    def __init__(self, pixels: Array, side: int, job: Job) -> None:
+    def __init__(self, pixels: Array, side: int, job: Job, lighting: Lighting | None = None) -> None:
         self.shape = pixels.shape[0], pixels.shape[1]
         self._pixels, self._side = pixels, side
         self._fine = TileCache()
         tiles = tiles_of(self.shape, side)
-        self._lighting = Lighting.of(pixels, tiles, job)
+        self.lighting = lighting or Lighting.of(pixels, tiles, job)
         base = np.empty((BASE_PLANES, *(rounded_up(length) // 8 for length in self.shape)), np.float32)
         done: list[Window] = []
 
@@ -39,8 +41,13 @@ class ContextFeatures:
     def nbytes(self) -> int:
         return int(self._pixels.nbytes + self._fine.nbytes + sum(tier.nbytes for tier in self._coarse))
 
+    def judged_by(self, faintest: Floats, job: Job) -> ContextFeatures:
+        """These features; or, if the field is blank beside a model's training fields, those that show it so."""
+        lighting = self.lighting.for_blank_field(faintest)
+        return ContextFeatures(self._pixels, self._side, job, lighting) if lighting else self
+
     def evened(self, window: Window) -> Floats:
-        return self._lighting.evened(self._pixels, window)
+        return self.lighting.evened(self._pixels, window)
 
     def tiers(self, tile: Window, wanted: bool) -> list[Array]:
         """A tile's int16 planes at each of `STEPS`."""
@@ -70,7 +77,7 @@ class ContextFeatures:
         if self._pixels.ndim == 2:
             return fine_planes(even, np.zeros((2, even.shape[0] // 2, even.shape[1] // 2), np.float32))
         channels = np.ascontiguousarray(np.moveaxis(mirrored(self._pixels, window), 2, 0), np.float32)
-        red, green, blue = halved(channels / np.float32(self._lighting.peak))
+        red, green, blue = halved(channels / np.float32(self.lighting.peak))
         # Shares of the brightness, so that exposure cancels; the constant keeps black pixels from shouting.
         return fine_planes(even, np.stack([red - green, blue - green]) * (12 / (np.abs(red + green + blue) + 0.1)))
 

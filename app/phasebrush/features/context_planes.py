@@ -23,11 +23,12 @@ def fine_planes(even: Floats, chroma: Floats) -> tuple[list[Array], Floats]:
 
     `even` is the tile's evened gray with `HALO` pixels all round, and `chroma` two colour planes at half that size.
     """
-    half = halved(even[None])
+    blurred = smoothed(even[None])
+    half = _every_second(blurred)
     soft = smoothed(half)
     quarter = _every_second(soft)
     wide = smoothed(quarter)
-    finest = halved(energies(local_shape(even)))
+    finest = halved(energies(local_shape((even + 3 * blurred[0]) / 4)))
     shapes = [local_shape(blur[0]) for blur in (half, soft, wide)]
     colour = halved(chroma)
 

@@ -10,6 +10,7 @@ from phasebrush.arrays import Array, Floats
 from phasebrush.compute import kernel
 
 FIXED_POINT = 1024  # stored features are int16 in these units: half the memory, and exact to interpolate
+_NOISE = np.float32(0.025)  # in units of the edges' contrast; differences below it are played down
 
 
 def smoothed(planes: Floats, times: int = 1) -> Floats:
@@ -90,16 +91,16 @@ def energies(shape: Floats) -> Floats:
 
 
 def texture(pooled: Floats) -> Floats:
-    """Four planes from pooled energies: the fourth roots of slope, valley and ridge energy, and their alignment."""
+    """Four planes from pooled energies: the roots of slope, valley and ridge energy, and their alignment."""
     result = np.empty((4, *pooled.shape[1:]), np.float32)
-    np.sqrt(np.sqrt(pooled[:3] + np.float32(0.002)), out=result[:3])
-    result[3] = np.sqrt(pooled[3] ** 2 + pooled[4] ** 2) / (pooled[0] + np.float32(0.002))
+    np.sqrt(pooled[:3] + _NOISE, out=result[:3])
+    result[3] = np.sqrt(pooled[3] ** 2 + pooled[4] ** 2) / (pooled[0] + _NOISE)
     return result
 
 
 def compressed(values: Floats) -> Floats:
     """About the signed square root, so that faint structure counts beside strong edges."""
-    roots: Floats = values / np.sqrt(np.abs(values) + np.float32(0.03))
+    roots: Floats = values / np.sqrt(np.abs(values) + _NOISE)
     return roots
 
 

@@ -7,7 +7,7 @@ gives their contrast. Both are pooled over a wide neighbourhood.
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -20,7 +20,9 @@ from phasebrush.micrograph import gray
 
 _BLOCK = 32
 _HALO = 8
-P = dict(reach=8.0, creach=4.0, mix=0.05, power=2.0, spread=1.0, noise=2.0, floor=0.02)
+_LEVEL_REACH, _CONTRAST_REACH = 8.0, 2.5  # σ in blocks
+_LEANING = 0.15  # of every neighbourhood toward the whole field
+_LEAST_CONTRAST = 0.6  # as a share of the field's
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,28 +30,32 @@ class Lighting:
     peak: float  # the pixels' greatest size: dividing by it gives 8 and 16 bits the very same numbers
     level: Floats  # per block of 32×32 pixels, in units of the peak
     contrast: Floats
+    vividness: Floats  # (2,): the field's contrast over its level, and over its noise
 
     @classmethod
     def of(cls, pixels: Array, tiles: list[Window], job: Job) -> Lighting:
         peak = max(float(pixels.max()), -float(pixels.min())) or 1.0
-        sums = np.zeros((-(-pixels.shape[0] // _BLOCK), -(-pixels.shape[1] // _BLOCK), 6))
+        sums = _block_sums(pixels, peak, tiles, job)
+        weight = sums[..., 0] + 1e-30
+        value, square, steepness = (sums[..., part] / weight for part in (1, 2, 3))
+        say = weight / (weight + 5 * weight.mean())  # capped, so that a pit or a scale bar cannot outvote the rest
+        level, usual_level = _pooled(np.where(weight > 1e-20, value, sums[..., 4]), say, _LEVEL_REACH)
+        spread = np.maximum(square - 2 * level * value + level**2, 0)
+        logs, usual_log = _pooled(np.log(0.3 * spread + 4 * steepness + 1e-8) / 2, say, _CONTRAST_REACH)
+        # Where there is no edge but noise, as inside a very large grain, the noise must not be stretched.
+        usual = np.exp(usual_log)
+        contrast = np.maximum(np.exp(logs), _LEAST_CONTRAST * usual)
+        vividness = usual / (np.array([abs(usual_level), np.quantile(sums[..., 5], 0.1)]) + 1e-4)
+        return cls(peak, *(part.astype(np.float32) for part in (level, contrast, vividness)))
 
-        def gather(tile: Window) -> None:
-            job.check()
-            half = halved(gray(mirrored(pixels, surroundings(tile, _HALO)))[None] / np.float32(peak))
-            blocks = _edge_sums(half[0], smoothed(half)[0], P["power"])
-            top, left = tile[0].start // _BLOCK, tile[1].start // _BLOCK
-            sums[top : top + blocks.shape[0], left : left + blocks.shape[1]] = blocks
+    def for_blank_field(self, faintest: Floats) -> Lighting | None:
+        """None, unless this field is so much flatter than the faintest training field that its edges are mere noise.
 
-        parallel_map(gather, tiles)
-        weight, value, square, steepness, plain, fine = _pooled(sums, P["reach"])
-        level = np.where(weight > 1e-20, value / (weight + 1e-30), plain)
-        weight, value, square, steepness, plain, fine = _pooled(sums, P["creach"])
-        weight = weight + 1e-30
-        variance = P["spread"] * np.maximum(square / weight - (value / weight) ** 2, 0) + 4 * steepness / weight
-        # A blank field has no edges but its noise, which must not be stretched into structure.
-        least = (P["noise"] * np.quantile(sums[..., 5], 0.1)) ** 2 + (P["floor"] * level) ** 2 + 1e-8
-        return cls(peak, level.astype(np.float32), np.sqrt(variance + least).astype(np.float32))
+        Then it gets that field's contrast, and looks as blank as it is.
+        """
+        if not (self.vividness < np.array([0.35, 0.5]) * faintest).all():
+            return None
+        return replace(self, contrast=np.maximum(self.contrast, faintest[0] * np.abs(self.level)))
 
     def evened(self, pixels: Array, window: Window) -> Floats:
         """A window's gray values as distances from the edges' level, in units of their contrast."""
@@ -58,30 +64,50 @@ class Lighting:
         return plane
 
 
-def _pooled(sums: Array, reach: float) -> Array:
-    near = cv2.GaussianBlur(sums, (0, 0), reach, borderType=cv2.BORDER_REFLECT)
-    return np.moveaxis(near + P["mix"] * sums.mean(axis=(0, 1)), 2, 0) / (1 + P["mix"])
+def _block_sums(pixels: Array, peak: float, tiles: list[Window], job: Job) -> Array:
+    sums = np.zeros((*(-(-length // _BLOCK) for length in pixels.shape[:2]), 6))
+
+    def gather(tile: Window) -> None:
+        job.check()
+        half = halved(gray(mirrored(pixels, surroundings(tile, _HALO)))[None] / np.float32(peak))
+        rows, columns = (slice(side.start // _BLOCK, side.stop // _BLOCK) for side in surroundings(tile, 0))
+        sums[rows, columns] = _edge_sums(half[0], smoothed(half)[0])
+
+    parallel_map(gather, tiles)
+    return sums
+
+
+def _pooled(values: Array, say: Array, reach: float) -> tuple[Array, float]:
+    """The weighted mean around each block, leaning on that of the whole field, which is also given."""
+    pairs = np.dstack([values * say, say])
+    overall = pairs.mean(axis=(0, 1))
+    near = cv2.GaussianBlur(pairs, (0, 0), reach, borderType=cv2.BORDER_REFLECT) + _LEANING * overall
+    return near[..., 0] / near[..., 1], overall[0] / overall[1]
 
 
 @kernel()
-def _edge_sums(sharp: Floats, blur: Floats, power: float) -> Array:
-    """Per block: the edge weight; its products with gray, gray² and slope²; plain gray; and fine detail."""
+def _edge_sums(sharp: Floats, blur: Floats) -> Array:
+    """Per block, the means of: slope², which is the edge weight; its products with gray, gray² and slope²;
+    plain gray; and fine detail."""
     margin, side = _HALO // 2, _BLOCK // 2
     sums = np.zeros(((len(blur) - 2 * margin) // side, (blur.shape[1] - 2 * margin) // side, 6))
-    for row in range(margin, len(blur) - margin):
-        for column in range(margin, blur.shape[1] - margin):
-            value = np.float64(blur[row, column])
-            across, down = blur[row, column + 1] - blur[row, column - 1], blur[row + 1, column] - blur[row - 1, column]
-            slope = np.float64(across * across + down * down) / 4
-            weight = slope if power == 2 else np.sqrt(slope) if power == 1 else slope * np.sqrt(slope)
-            block = sums[(row - margin) // side, (column - margin) // side]
-            block[0] += weight
-            block[1] += weight * value
-            block[2] += weight * value * value
-            block[3] += weight * slope
-            block[4] += value
-            block[5] += abs(sharp[row, column] - value)
-    return sums / side**2
+    for block_row in range(sums.shape[0]):
+        for block_column in range(sums.shape[1]):
+            weights = values = squares = slopes = plain = fine = 0.0
+            for row in range(margin + block_row * side, margin + (block_row + 1) * side):
+                for x in range(margin + block_column * side, margin + (block_column + 1) * side):
+                    value = np.float64(blur[row, x])
+                    across, down = blur[row, x + 1] - blur[row, x - 1], blur[row + 1, x] - blur[row - 1, x]
+                    weight = np.float64(across * across + down * down) / 4
+                    weights += weight
+                    values += weight * value
+                    squares += weight * value * value
+                    slopes += weight * weight
+                    plain += value
+                    fine += abs(sharp[row, x] - value)
+            for part, total in enumerate((weights, values, squares, slopes, plain, fine)):
+                sums[block_row, block_column, part] = total / side**2
+    return sums
 
 
 @kernel()

@@ -10,9 +10,9 @@ from phasebrush.features.tiles import grown, tiles_of, within
 from phasebrush.marks import Marks
 from phasebrush.segment.mode_filter import mode_filter
 from phasebrush.segment.placement import Placement
+from phasebrush.segment.route import ClassifyTile
 
 OnTile = Callable[[Window, Labels], None]
-ClassifyTile = Callable[[Window, bool], tuple[Labels, Labels]]  # (tile, in view) to labels and doubt, a pixel wider
 
 
 def assemble(

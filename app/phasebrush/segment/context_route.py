@@ -17,9 +17,10 @@ from phasebrush.segment.mixture_kernels import TileMixture, decided
 from phasebrush.segment.model import Fitted
 from phasebrush.segment.opf import Forest, SpanningTree
 from phasebrush.segment.placement import Placement
-from phasebrush.segment.route import Classify, reused
+from phasebrush.segment.route import ClassifyTile, reused
 
-P = dict(most=2000, extra=2, gain=0.3)
+_MOST_ROWS = 2000  # of a class
+_OPF_AXES, _OPF_AXIS_WEIGHT = 2, 0.3
 _MOST_CANDIDATES = 100_000  # of a class on one field
 _CELL = 32
 
@@ -31,6 +32,7 @@ class _Samples:
     turns: Floats  # lower is kept first
     tables: list[Array]  # the rows, the companions' rows, the companions' positions, and the gray of both
     free: Mask  # the companion is neither painted nor excluded
+    vividness: Floats
 
 
 class ContextRoute:
@@ -58,7 +60,7 @@ class ContextRoute:
         tables = reused(index[kept], *((before.index, before.tables) if before else (index[:0], [])), read)
         found = placement.field_index(tables[2])
         free = (strokes.at(found) == 0) & ~placement.excluded.flat[found]
-        return _Samples(index[kept], labels[kept], turns[kept], tables, free)
+        return _Samples(index[kept], labels[kept], turns[kept], tables, free, features.lighting.vividness)
 
     def fit(self, samples: Sequence[_Samples], survey: Array, classifier: str) -> Fitted:
         labels = np.hstack([each.labels for each in samples])
@@ -70,14 +72,16 @@ class ContextRoute:
         used = free & (other_labels > 0)
         painted = len(labels)
         rows, labels = np.vstack([rows, other_rows[used]]), np.hstack([labels, other_labels[used]])
-        mixture = fit_mixture(rows, labels, np.hstack([np.ones(painted, np.float32), weights[used]]), survey)
+        weights = np.hstack([np.ones(painted, np.float32), weights[used]])
+        mixture = fit_mixture(rows, labels, weights, survey, np.min([each.vividness for each in samples], axis=0))
         return Fitted(mixture, None) if classifier == "bayes" else _with_forest(mixture, rows, labels, painted)
 
-    def classifier(self, fitted: Fitted, classes: Labels) -> Classify:
+    def classifier(self, fitted: Fitted, classes: Labels, features: ContextFeatures, job: Job) -> ClassifyTile:
         assert fitted.mixture is not None
         mixture = TileMixture(fitted.mixture)
+        features = features.judged_by(fitted.mixture.faintest, job)
 
-        def classify(features: ContextFeatures, tile: Window, wanted: bool) -> tuple[Labels, Labels]:
+        def classify(tile: Window, wanted: bool) -> tuple[Labels, Labels]:
             scores = mixture.outputs(features.tiers(tile, wanted))
             if isinstance(fitted.published, Forest):
                 scores = _votes(fitted.published, scores, classes)
@@ -88,7 +92,7 @@ class ContextRoute:
 
 def _first_of_each_class(labels: Labels, turns: Floats) -> Array:
     order = np.argsort(turns, kind="stable")
-    firsts = [order[labels[order] == label][: P["most"]] for label in np.unique(labels)]
+    firsts = [order[labels[order] == label][:_MOST_ROWS] for label in np.unique(labels)]
     return np.sort(np.concatenate([order[:0], *firsts]))
 
 
@@ -99,9 +103,9 @@ def _with_forest(mixture: Mixture, rows: Array, labels: Labels, painted: int) ->
     """
     classes = np.unique(labels)
     agreed = classes[mixture.outputs(rows).argmax(axis=1)] == labels
-    agreed[:painted] |= P.get("all", False) | ~np.isin(labels[:painted], labels[agreed])
+    agreed[:painted] |= ~np.isin(labels[:painted], labels[agreed])
     centres, axes = mixture.centres.shape
-    directions = np.vstack([np.zeros((centres, P["extra"])), P["gain"] * np.eye(axes, P["extra"])])
+    directions = np.vstack([np.zeros((centres, _OPF_AXES)), _OPF_AXIS_WEIGHT * np.eye(axes, _OPF_AXES)])
     mixture = replace(mixture, readout=np.hstack([mixture.readout, directions], dtype=np.float32))
     return Fitted(mixture, SpanningTree.of(mixture.outputs(rows[agreed]), labels[agreed]).forest())
 

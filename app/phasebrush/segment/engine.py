@@ -3,7 +3,6 @@
 from collections import Counter, OrderedDict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -91,9 +90,10 @@ class Engine:
         """`on_tile` gets finished labels on a pool thread. Without `keep`, the field displaces no other's features."""
         key = field.key, model.method.features, zoom_between(field.pixel_size_um, model.pixel_size_um)
         opened = self._open(key, field, job, keep)
-        classify = self._routes[model.method.features].classifier(model.fitted, np.array(model.classes, np.uint8))
-        tiles, smooth = partial(classify, opened.features), model.method.mode_filter
-        labels, doubt = assemble(tiles, opened.placement, field.strokes, smooth, self._side, job, visible, on_tile)
+        classes = np.array(model.classes, np.uint8)
+        classify = self._routes[model.method.features].classifier(model.fitted, classes, opened.features, job)
+        smooth = model.method.mode_filter
+        labels, doubt = assemble(classify, opened.placement, field.strokes, smooth, self._side, job, visible, on_tile)
         with one_blas_thread():
             return Segmentation(labels, doubt, model.familiarity.is_unfamiliar(opened.survey))
 

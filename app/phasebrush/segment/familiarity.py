@@ -10,7 +10,9 @@ import numpy as np
 from phasebrush.arrays import Array, Floats
 from phasebrush.segment.samples import damaged, saved_arrays
 
-P = dict(ridge=0.05, most=0.3, q=0.99, dim=0)
+_INSIDE = 0.99  # of the training fields' pixels
+_SLACK = 0.2  # share of each feature's variance that is allowed on its own, beyond how the features vary together
+_MOST_STRANGE = 0.4  # share of a familiar field's pixels outside
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -27,9 +29,9 @@ class Familiarity:
         rows -= centre
         covariance = (rows.T @ rows).astype(float) / len(rows)
         variances = np.diag(covariance)
-        covariance += np.diag(P["ridge"] * variances + 1e-4 * variances.mean() + 1e-12)
+        covariance += np.diag(_SLACK * variances + 1e-4 * variances.mean() + 1e-12)
         axes = np.linalg.inv(np.linalg.cholesky(covariance)).T.astype(np.float32)
-        radius = np.quantile(np.linalg.norm(rows @ axes, axis=1), P["q"])
+        radius = np.quantile(np.linalg.norm(rows @ axes, axis=1), _INSIDE)
         return cls(centre, axes / np.float32(max(radius, 1)))
 
     def strange_share(self, survey: Array) -> float:
@@ -37,7 +39,7 @@ class Familiarity:
             return float(np.mean(np.linalg.norm((survey - self.centre) @ self.axes, axis=1) > 1))
 
     def is_unfamiliar(self, survey: Array) -> bool:
-        return self.strange_share(survey) > P["most"]
+        return self.strange_share(survey) > _MOST_STRANGE
 
     def to_arrays(self) -> dict[str, Array]:
         return {"familiar_centre": self.centre, "familiar_axes": self.axes}

@@ -16,7 +16,7 @@ from phasebrush.segment.bayes import Moments
 from phasebrush.segment.model import GABOR_WIDTH, Fitted
 from phasebrush.segment.opf import SpanningTree
 from phasebrush.segment.placement import Placement
-from phasebrush.segment.route import Classify, reused
+from phasebrush.segment.route import ClassifyTile, reused
 
 MOST_PAINTED = 20_000_000  # pixels on one field
 
@@ -95,11 +95,11 @@ class GaborRoute:
         self._tree = SpanningTree.of(rows, labels, self._tree)
         return Fitted(None, self._tree.forest())
 
-    def classifier(self, fitted: Fitted, classes: Labels) -> Classify:
+    def classifier(self, fitted: Fitted, classes: Labels, features: GaborFeatures, job: Job) -> ClassifyTile:
         published = fitted.published
         assert published is not None
 
-        def classify(features: GaborFeatures, tile: Window, wanted: bool) -> tuple[Labels, Labels]:
+        def classify(tile: Window, wanted: bool) -> tuple[Labels, Labels]:
             span = features.around(tile, wanted)
             labels, doubt = published.classify(span.reshape(-1, GABOR_WIDTH))
             return labels.reshape(span.shape[:2]), doubt.reshape(span.shape[:2])

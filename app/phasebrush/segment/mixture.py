@@ -25,6 +25,7 @@ class Mixture:
     offset: Floats  # (d,)
     centres: Floats  # (c, d)
     readout: Floats  # (c + d, outputs)
+    faintest: Floats  # (2,): the least vividness of a training field
 
     def outputs(self, rows: Array) -> Floats:
         points = rows @ self.projection + self.offset
@@ -35,11 +36,11 @@ class Mixture:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Array]) -> Mixture:
-        shapes = {"projection": "wd", "offset": "d", "centres": "cd", "readout": "io"}
+        shapes = {"projection": "wd", "offset": "d", "centres": "cd", "readout": "io", "faintest": "v"}
         parts = saved_arrays(arrays, **{name: (np.float32, shape) for name, shape in shapes.items()})
         mixture = cls(*parts)
         fits = len(mixture.projection) == WIDTH and len(mixture.readout) == sum(mixture.centres.shape)
-        if not fits or max(np.abs(part).max() for part in parts) > _LARGEST_WEIGHT:
+        if not fits or len(mixture.faintest) != 2 or max(np.abs(part).max() for part in parts) > _LARGEST_WEIGHT:
             raise damaged("weights")
         return mixture
 

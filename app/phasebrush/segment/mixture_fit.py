@@ -8,7 +8,15 @@ from phasebrush.arrays import Array, Floats, Labels
 from phasebrush.features.context_layout import REACH
 from phasebrush.segment.mixture import Mixture, bells
 
-P = dict(a=0.3, reg=1.0, within=1.0, cw=0.15, n=64, dim=20, gam=0.5, lam=0.003, prior=0.3, clus=0.5, floor=10.0, it=3)
+_LOOKS = 64  # in all classes together
+_ROUNDS = 3  # of k-means
+_AXES = 20
+_DISTRUST = 0.3  # power of a feature's reach
+_LEAST_SPREAD = 10  # fixed-point units: a feature that hardly varies is not blown up
+_WHOLE_CLASS = 0.15  # how much of a class's whole scatter is added to that inside its looks
+_SHARPNESS = 0.35  # the centres' variance, in squared widths of a bell
+_RIDGE = 0.003
+_PRIOR_POWER = 0.3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -20,15 +28,15 @@ class _Class:
     scatter: Floats
 
 
-def fit_mixture(rows: Array, labels: Labels, weights: Floats, survey: Array) -> Mixture:
+def fit_mixture(rows: Array, labels: Labels, weights: Floats, survey: Array, faintest: Floats) -> Mixture:
     """Outputs come in the order of the classes' numbers. `survey` holds rows of the fields at large, unlabelled."""
     survey = survey.astype(np.float32)
     middle = survey.mean(axis=0)
     # A stroke samples a wide feature only once or twice, so it is easily fitted by chance: trust fine ones more.
-    trust = REACH ** -P["a"]
-    scale = (trust / np.sqrt(np.mean(trust**2)) / (survey.std(axis=0) + P["floor"])).astype(np.float32)
+    trust = REACH**-_DISTRUST
+    scale = (trust / np.sqrt(np.mean(trust**2)) / (survey.std(axis=0) + _LEAST_SPREAD)).astype(np.float32)
     numbers = np.unique(labels)
-    looks = max(8, P["n"] // len(numbers))
+    looks = max(8, _LOOKS // len(numbers))
     classes = [_looks((rows[labels == k] - middle) * scale, weights[labels == k], looks) for k in numbers]
 
     axes = _projection(classes)
@@ -36,7 +44,7 @@ def fit_mixture(rows: Array, labels: Labels, weights: Floats, survey: Array) -> 
     heights = _bell_weights(classes, axes, centres, ((survey - middle) * scale) @ axes)
     projection = axes * scale[:, None]
     readout = np.vstack([heights, np.zeros((axes.shape[1], len(classes)))]).astype(np.float32)
-    return Mixture(projection, -middle @ projection, centres, readout)
+    return Mixture(projection, -middle @ projection, centres, readout, faintest)
 
 
 def _looks(rows: Floats, weights: Floats, count: int) -> _Class:
@@ -45,31 +53,30 @@ def _looks(rows: Floats, weights: Floats, count: int) -> _Class:
         np.cumsum(weights, dtype=float), (np.arange(count) + 0.5) / count * weights.sum(dtype=float)
     )
     centres = rows[np.unique(seeds)]
-    for _ in range(P["it"]):
+    for _ in range(_ROUNDS):
         nearest = (np.square(centres).sum(axis=1) / 2 - rows @ centres.T).argmin(axis=1)
         used, nearest = np.unique(nearest, return_inverse=True)
         members = (nearest == np.arange(len(used))[:, None]) * weights
         masses = members.sum(axis=1)
         centres = members @ rows / masses[:, None]
-    weights = weights * masses[nearest] ** -P["clus"]
+    weights = weights * masses[nearest] ** -0.5
     weights /= weights.sum()
     mean = weights @ rows
     inside = (rows - centres[nearest]) * np.sqrt(weights)[:, None]
     between = (centres - mean) * np.sqrt(np.bincount(nearest, weights))[:, None]
-    return _Class(
-        rows, weights, centres, mean, (P["within"] + P["cw"]) * (inside.T @ inside) + P["cw"] * between.T @ between
-    )
+    scatter = (1 + _WHOLE_CLASS) * (inside.T @ inside) + _WHOLE_CLASS * (between.T @ between)
+    return _Class(rows, weights, centres, mean, scatter)
 
 
 def _projection(classes: list[_Class]) -> Floats:
     """Discriminant directions between all the looks, with the differences of the class means sure to be among them."""
     scatter = np.mean([each.scatter for each in classes], axis=0)
-    whiten = np.linalg.inv(np.linalg.cholesky(scatter + P["reg"] * np.eye(len(scatter)))).T
+    whiten = np.linalg.inv(np.linalg.cholesky(scatter + np.eye(len(scatter)))).T
     centres, means = np.vstack([each.centres for each in classes]), np.array([each.mean for each in classes])
     spokes = np.vstack([centres - centres.mean(axis=0), 3 * (means - means.mean(axis=0))]) @ whiten
-    axes = whiten @ np.linalg.svd(spokes, full_matrices=False)[2][: P["dim"]].T
+    axes = whiten @ np.linalg.svd(spokes, full_matrices=False)[2][:_AXES].T
     spread = max((centres @ axes).var(axis=0).sum(), 0.01)
-    scaled: Floats = (axes * np.sqrt(P["gam"] / spread)).astype(np.float32)
+    scaled: Floats = (axes * np.sqrt(_SHARPNESS / spread)).astype(np.float32)
     return scaled
 
 
@@ -84,7 +91,7 @@ def _bell_weights(classes: list[_Class], axes: Floats, centres: Floats, survey: 
         heights = bells(each.rows @ axes, centres).astype(float) * roots[:, None]
         products.append(heights.T @ heights)
         sums.append(roots @ heights)
-    penalty = P["lam"] * bells(centres.astype(float), centres.astype(float)) + 1e-7 * np.eye(len(centres))
+    penalty = _RIDGE * bells(centres.astype(float), centres.astype(float)) + 1e-7 * np.eye(len(centres))
     targets = np.eye(len(classes)) - 1 / len(classes)
 
     def solve(priors: Floats) -> Floats:
@@ -92,4 +99,4 @@ def _bell_weights(classes: list[_Class], axes: Floats, centres: Floats, survey: 
         return np.linalg.solve(np.tensordot(priors, products, 1) + penalty, (np.transpose(sums) * priors) @ targets)
 
     found = (bells(survey, centres) @ solve(np.ones(len(classes)))).argmax(axis=1)
-    return solve((np.bincount(found, minlength=len(classes)) / len(found) + 0.01) ** P["prior"])
+    return solve((np.bincount(found, minlength=len(classes)) / len(found) + 0.01) ** _PRIOR_POWER)

@@ -11,7 +11,7 @@ from phasebrush.marks import Marks
 from phasebrush.segment.model import Fitted
 from phasebrush.segment.placement import Placement
 
-Classify = Callable[[Any, Window, bool], tuple[Labels, Labels]]
+ClassifyTile = Callable[[Window, bool], tuple[Labels, Labels]]  # (tile, in view) to labels and doubt, a pixel wider
 
 
 class Features(Protocol):
@@ -38,8 +38,7 @@ class Route(Protocol):
 
     def fit(self, samples: Sequence[Any], survey: Array, classifier: str) -> Fitted: ...
 
-    def classifier(self, fitted: Fitted, classes: Labels) -> Classify:
-        """A function of (features, tile, is it in view) that gives labels and doubt for the tile grown by a pixel."""
+    def classifier(self, fitted: Fitted, classes: Labels, features: Any, job: Job) -> ClassifyTile: ...
 
 
 def reused(
