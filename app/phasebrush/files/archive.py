@@ -164,7 +164,7 @@ class Archive:
 
     def _attach(self, path: Path) -> None:
         self.path = path
-        self._file = path.open("rb", buffering=2 * _BLOCK)
+        self._file: BinaryIO = path.open("rb", buffering=2 * _BLOCK)
         self._closer = weakref.finalize(self, self._file.close)
 
     def _read(self, digest: str) -> bytes:
