@@ -85,7 +85,7 @@ def zone_figures(user):
     user.wait()
     tab = user.window.part(ZonesTab)
     assert tab.state.text() == ""
-    return [tab.zones.topLevelItem(0).text(column) for column in range(1, 5)]
+    return [tab.zones.model().index(0, column).data() for column in range(1, 5)]
 
 
 def count_points(user, truth):

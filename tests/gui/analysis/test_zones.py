@@ -31,12 +31,14 @@ def zones(show, painted_field):
 
 
 def texts(table):
-    items = map(table.topLevelItem, range(table.topLevelItemCount()))
-    return [[item.text(column) for column in range(table.columnCount())] for item in items]
+    model = table.model()
+    return [
+        [model.index(row, column).data() for column in range(model.columnCount())] for row in range(model.rowCount())
+    ]
 
 
 def click_line(table, number):
-    QTest.mouseClick(table.viewport(), LEFT, NO_KEYS, table.visualItemRect(table.topLevelItem(number)).center())
+    QTest.mouseClick(table.viewport(), LEFT, NO_KEYS, table.visualRect(table.model().index(number, 0)).center())
 
 
 def notes(tab):

@@ -9,10 +9,11 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 
 from phasebrush.files.export.figures import UNKNOWN
 from phasebrush.gui.analysis.counting import Counting
+from phasebrush.gui.analysis.figure_table import FigureTable, Line
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.numbers import fixed
 from phasebrush.gui.analysis.rules import Options
-from phasebrush.gui.analysis.tab import PROVISIONAL, FigureTable, Line, Tab
+from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.dialogs import ask
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import Note, NoteLine, counted
@@ -153,7 +154,7 @@ class CountTab(Tab):
         self.set_parts([(framed(column(self.outcome, self.about)), 520), (self.fields, 350)])
         self.question = Question(window, counting)
         self.pages.addWidget(self.question)
-        self.fields.currentItemChanged.connect(lambda: self._workspace.select(str(self.fields.chosen)))
+        self.fields.picked.connect(self._workspace.select)
         counting.changed.connect(self._refresh)
         window.bridge.changed.connect(self._refresh)
 

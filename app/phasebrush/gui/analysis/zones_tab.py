@@ -8,16 +8,18 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea
 
 from phasebrush.files.export.figures import UNKNOWN, figure_text
+from phasebrush.gui.analysis.figure_table import FigureTable, Line
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.limits import LimitsDialog, limited_quantity
 from phasebrush.gui.analysis.numbers import fixed
 from phasebrush.gui.analysis.plots import RunningPlot
-from phasebrush.gui.analysis.tab import PROVISIONAL, FigureTable, Line, Tab
+from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import Note, NoteLine, counted, grouped
 from phasebrush.gui.widgets import STRETCH, button, column, framed
 from phasebrush.measure.statistics import AIM_RA, Summary
 from phasebrush.measure.zones import FieldRecord, Zone, review_order, summarise_zones
+from phasebrush.project.field import Field
 from phasebrush.project.project import Project
 from phasebrush.project.summary import known_classes, record_of
 from phasebrush.workspace.events import Change
@@ -38,6 +40,7 @@ _REVIEW_COLUMNS = {"To review": "Unfamiliar and outlying fields come first. Clic
 @dataclass(frozen=True, slots=True, eq=False)
 class Overview:
     project: Project
+    outdated: list[Field]
     zones: list[Zone]
     running: dict[str, list[Summary]]  # by zone
     lines: list[Line]
@@ -53,10 +56,11 @@ def overview(project: Project) -> Overview:
         if result and measured == (rules.measured_class, rules.denominator):
             records.append(record_of(project, field, result))
     zones = summarise_zones(records, project.limits, known_classes(project))
-    stale = {field.id for field in project.outdated}
+    outdated = project.outdated
+    stale = {field.id for field in outdated}
     review = [_review_line(record, flags, record.id in stale) for record, flags in review_order(zones)]
     running = {zone.name: zone.running for zone in zones}
-    return Overview(project, zones, running, [_zone_line(zone, bool(stale)) for zone in zones], review)
+    return Overview(project, outdated, zones, running, [_zone_line(zone, bool(stale)) for zone in zones], review)
 
 
 class ZonesTab(Tab):
@@ -76,8 +80,8 @@ class ZonesTab(Tab):
         scroller.setWidget(framed(self._notes, "panel"))
         self.header.addWidget(button("Limits…", lambda: LimitsDialog(window).open(), "link"))
         self.set_parts([(framed(column(self.zones, scroller, spacing=0)), 430), (self.plot, 215), (self.review, 225)])
-        self.zones.currentItemChanged.connect(self._show_zone)
-        self.review.currentItemChanged.connect(self._go_to_chosen)
+        self.zones.picked.connect(self._show_zone)
+        self.review.picked.connect(self._workspace.select)
         self.plot.field_chosen.connect(self._go_to_plotted)
         window.bridge.changed.connect(self._refresh)
         self.set_empty("")
@@ -105,22 +109,23 @@ class ZonesTab(Tab):
         self._show_state()
 
     def _show_state(self) -> None:
-        made, status = self._overview, self._workspace.status
+        made, project = self._overview, self._workspace.project
         if made is None or not made.zones:
-            self.set_empty("Measuring…" if self._workspace.result else status.message)
+            self.set_empty("Measuring…" if self._workspace.result else self._workspace.status.message)
             return
-        outdated = self._workspace.project.outdated
-        final = not (outdated or made.project.outdated) and made.project.entries() == self._workspace.entries
-        failed = sum(bool(self._workspace.problem(field)) for field in outdated)
-        reason = f": {counted(len(outdated), 'field')} {'failed' if failed == len(outdated) else 'to update'}"
+        final = not made.outdated and made.project.entries() == project.entries()
+        failed = all(map(self._workspace.problem, made.outdated))
+        reason = f": {counted(len(made.outdated), 'field')} {'failed' if failed else 'to update'}"
         name, whole = limited_quantity(made.project, None)
         self.set_caption(f"{name}, % of {whole}   ·   {made.project.rules}", final=final)
-        self.set_state("" if final else PROVISIONAL + (reason if outdated else ""), final=final)
+        self.set_state("" if final else PROVISIONAL + (reason if made.outdated else ""), final=final)
 
-    def _follow_field(self, chosen_zone: object = None) -> None:
+    def _follow_field(self, chosen_zone: str | None = None) -> None:
         if (field := self._workspace.field) and self.zones.lines:
             names = [line.key for line in self.zones.lines]
-            self.zones.choose(next(name for name in (chosen_zone, field.zone, *names) if name in names))
+            self.zones.choose(
+                next(name for name in (chosen_zone, field.zone, *names) if name is not None and name in names)
+            )
             self.review.choose(field.id)
             self._show_zone()
 
@@ -144,9 +149,6 @@ class ZonesTab(Tab):
             self._notes.insertWidget(len(self.notes) - 1, self.notes[-1])
         for number, line in enumerate(self.notes):
             line.set_note(notes[number] if number < len(notes) else None)
-
-    def _go_to_chosen(self) -> None:
-        self._workspace.select(str(self.review.chosen))
 
     def _go_to_plotted(self, place: int) -> None:
         if self._zone:
