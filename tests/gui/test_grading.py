@@ -158,7 +158,7 @@ def test_one_grade_a_broken_file_and_a_copy_are_each_named(user, page, tmp_path)
 
 def test_the_map_shows_and_an_excluded_rectangle_changes_the_description(user, trained):
     card, canvas = trained.gallery.current, trained.inspector.canvas
-    plain = canvas.backdrop
+    plain, before = canvas.backdrop, user.workspace.project.grading_results.description(card.image)
     user.press("M")
     user.wait()
     assert canvas.backdrop is not plain
@@ -167,7 +167,7 @@ def test_the_map_shows_and_an_excluded_rectangle_changes_the_description(user, t
     user.wait()
     results, image = user.workspace.project.grading_results, user.workspace.project.grading.by_id[card.id]
     assert image.field.excluded.counts[1] == pytest.approx(59 * 79, rel=0.05)
-    assert not np.allclose(results.description(image).values, results.description(card.image).values)
+    assert not np.allclose(results.description(image).values, before.values)
 
 
 def test_closing_in_mid_training_exits_cleanly(user, page):

@@ -118,7 +118,7 @@ class GradingResults:
     """It outlives undo, so each part carries the key of what it was made from, and is read through a method."""
 
     descriptions: Mapping[str, Description] = dataclasses.field(default_factory=dict)  # by image key
-    originals: Mapping[str, str] = dataclasses.field(default_factory=dict)  # the id of what each copy shows again
+    originals: Mapping[str, str] = dataclasses.field(default_factory=dict)  # by id: the first image of that field
     grader: Grader | None = None
     training_key: str = ""
     verdicts: Mapping[str, Verdict] = dataclasses.field(default_factory=dict)  # the grader's, by image key
@@ -157,6 +157,8 @@ class GradingResults:
     def is_current(self, grading: Grading) -> bool:
         """Is there nothing left to compute?"""
         keys = {image.field.image_key for image in grading.images}
+        if self.originals.keys() != grading.by_id.keys():
+            return False
         if grading.shortage:
             return keys <= self.descriptions.keys()
         return self.current_grader(grading) is not None and keys <= self.verdicts.keys()

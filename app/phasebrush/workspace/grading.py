@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import count
 from pathlib import Path
 
 from phasebrush.compute import CORES, UNWATCHED, Job, parallel_map
@@ -15,11 +14,11 @@ from phasebrush.files.grading_table import match_entries, read_table
 from phasebrush.grade.compare import compare
 from phasebrush.grade.duplicates import first_copies
 from phasebrush.grade.grader import Grader
-from phasebrush.grade.method import EDITION, LEAST_SIDE, Description
+from phasebrush.grade.method import EDITION, LEAST_SIDE
 from phasebrush.marks import Marks
 from phasebrush.micrograph import as_micrograph
 from phasebrush.project.field import Field
-from phasebrush.project.grading import GradedImage, Grading
+from phasebrush.project.grading import GradedImage, Grading, GradingResults
 from phasebrush.project.project import Project
 from phasebrush.workspace.editor import Editor
 from phasebrush.workspace.workspace import Workspace
@@ -98,20 +97,16 @@ def catch_up(editor: Editor, job: Job = UNWATCHED) -> Project:
     """Describe, train and grade until the results are current, following any edits that are made meanwhile."""
     job = _while_open(editor, job)
     while not (project := editor.project).grading_results.is_current(project.grading):
-        job.check()
-        _describe_missing(editor, project, job)
-        if not project.grading.shortage:
-            key = project.grading.training_key
-            with suppress(Cancelled):  # an edit has overtaken it
-                _grade(editor, project.grading, _until(job, lambda key=key: editor.project.grading.training_key != key))  # type: ignore[misc]
+        results = _described(editor, project, job)
+        with suppress(Cancelled):  # by an edit that has overtaken it; the job's own end shows at the next round
+            _grade(editor, project.grading, results, job)
     return project
 
 
 def compare_methods(editor: Editor, job: Job = UNWATCHED) -> None:
     job, project = _while_open(editor, job), editor.project
     grading = project.grading
-    _describe_missing(editor, project, job)
-    comparison = compare(editor.project.grading_results.examples(grading), grading.grades, job=job)
+    comparison = compare(_described(editor, project, job).examples(grading), grading.grades, job=job)
     _store(editor, job, comparison=comparison, comparison_key=grading.examples_key)
 
 
@@ -173,49 +168,40 @@ def _read(job: Job, source: Source) -> list[GradedImage | str]:
     return images
 
 
-def _describe_missing(editor: Editor, project: Project, job: Job) -> None:
+def _described(editor: Editor, project: Project, job: Job) -> GradingResults:
+    """The results with a description of each of the project's images and no other. New ones are stored as they come."""
     from phasebrush.grade.describe import describe
 
-    images = [image for image in project.grading.images if not project.grading_results.description(image)]
-    finished = count(1)
-
-    def described(image: GradedImage) -> tuple[str, Description]:
-        description = describe(image.field.micrograph(), job, image.field.name)
-        job.progress(next(finished), len(images))
-        return image.field.image_key, description
-
-    for start in range(0, len(images), _BATCH):
-        job.check()
-        new = dict(parallel_map(described, images[start : start + _BATCH]))
-        with editor.lock:
-            _store(editor, job, descriptions={**editor.project.grading_results.descriptions, **new})
-    _note_copies(editor, job)
-
-
-def _note_copies(editor: Editor, job: Job) -> None:
-    project = editor.project
-    described = {
-        image.field.id: known
-        for image in project.grading.images
-        if (known := project.grading_results.description(image))
-    }
-    ids = list(described)
-    originals = {
-        ids[copy]: ids[first] for copy, first in enumerate(first_copies(list(described.values()))) if copy != first
-    }
-    _store(editor, job, originals=originals)
-
-
-def _grade(editor: Editor, grading: Grading, job: Job) -> None:
-    results = editor.project.grading_results
     job.check()
-    grader = results.current_grader(grading)
-    if grader is None or grader.edition != EDITION:
-        grader = Grader.train(results.examples(grading), grading.method, grading.grades, job)
-        grader = replace(grader, ordered=grading.ordered)
-    keys = [image.field.image_key for image in grading.images]
-    verdicts = dict(zip(keys, grader.judge([results.descriptions[key] for key in keys]), strict=True))
-    _store(editor, job, grader=grader, training_key=grading.training_key, verdicts=verdicts)
+    results, images = project.grading_results, project.grading.images
+    known = {image.field.image_key: found for image in images if (found := results.description(image))}
+    missing = [image.field for image in images if image.field.image_key not in known]
+    for start in range(0, len(missing), _BATCH):
+        job.progress(start, len(missing))
+        fields = missing[start : start + _BATCH]
+        described = parallel_map(lambda field: describe(field.micrograph(), job, field.name), fields)
+        known = known | {field.image_key: each for field, each in zip(fields, described, strict=True)}
+        with editor.lock:
+            _store(editor, job, descriptions={**editor.project.grading_results.descriptions, **known})
+    return replace(results, descriptions=known)
+
+
+def _grade(editor: Editor, grading: Grading, results: GradingResults, job: Job) -> None:
+    job = _until(job, lambda: editor.project.grading.training_key != grading.training_key)
+    ids, keys = list(grading.by_id), [image.field.image_key for image in grading.images]
+    descriptions = [results.descriptions[key] for key in keys]
+    computed: dict[str, object] = {
+        "descriptions": results.descriptions,
+        "originals": {ids[copy]: ids[first] for copy, first in enumerate(first_copies(descriptions))},
+    }
+    if not grading.shortage:
+        grader = results.current_grader(grading)
+        if grader is None or grader.edition != EDITION:
+            grader = Grader.train(results.examples(grading), grading.method, grading.grades, job)
+            grader = replace(grader, ordered=grading.ordered)
+        verdicts = dict(zip(keys, grader.judge(descriptions), strict=True))
+        computed |= {"grader": grader, "training_key": grading.training_key, "verdicts": verdicts}
+    _store(editor, job, **computed)
 
 
 def _store(editor: Editor, job: Job, **computed: object) -> None:

@@ -17,6 +17,7 @@ def cards_of(project: Project) -> list[Card]:
         colour, provisional = grade_colour(grading.grades, finding.grade), bool(verdict) and not current
         similar = [grading.taught[index] for index in verdict.similar] if verdict and current else []
         original = grading.by_id.get(results.originals.get(image.field.id, ""))
-        cards.append(Card(image, finding, colour, provisional, original.field.name if original else "", similar))
+        copy_of = original.field.name if original and original is not image else ""
+        cards.append(Card(image, finding, colour, provisional, copy_of, similar))
     rank = {grade: index for index, grade in enumerate(grading.grades)}
     return sorted(cards, key=lambda card: (card.finding.certainty(), rank.get(card.finding.assigned, 0)))

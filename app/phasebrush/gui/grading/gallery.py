@@ -67,6 +67,7 @@ class Gallery(QListView):
     def __init__(self) -> None:
         super().__init__()
         self._cards = _Cards(self)
+        self._placed = False  # has the user, or one of their actions, put the selection somewhere?
         self.setModel(self._cards)
         self.setItemDelegate(_CardPainter(self))
         self.setAccessibleName("Images")
@@ -78,7 +79,7 @@ class Gallery(QListView):
         self.setUniformItemSizes(True)
         self.setSpacing(2)
         self.setViewportMargins(8, 4, 0, 0)
-        self.selectionModel().selectionChanged.connect(self.chosen)
+        self.selectionModel().selectionChanged.connect(self._note_choice)
         self.selectionModel().currentChanged.connect(self.chosen)
 
     @property
@@ -104,19 +105,26 @@ class Gallery(QListView):
         return next(others, "")
 
     def show_cards(self, cards: list[Card]) -> None:
-        """The selection stays on its images, wherever they move to."""
+        """The selection stays on its images, wherever they move to. Until one is chosen, it stays on the first card."""
         if [card.id for card in cards] == [card.id for card in self.cards]:
             self._cards.cards = cards
             self.viewport().update()
             return
-        ids, current, scrolled = {card.id for card in self.selected}, self.current, self.verticalScrollBar().value()
+        ids, current, placed = {card.id for card in self.selected}, self.current, self._placed
+        scrolled = self.verticalScrollBar().value()
         self._cards.replace(cards)
         self.doItemsLayout()
         self.verticalScrollBar().setValue(scrolled)
-        self.select(current.id if current else "", ids)
+        self.select(current.id if current and placed else "", ids if placed else None)
+        self._placed = placed and any(card.id in ids for card in cards)
+
+    def _note_choice(self) -> None:
+        self._placed = True
+        self.chosen.emit()
 
     def select(self, current: str, others: set[str] | None = None) -> None:
         """With none of them here, the first card."""
+        self._placed = True
         wanted, selection = {current, *(others or ())}, QItemSelection()
         rows = [row for row, card in enumerate(self.cards) if card.id in wanted] or [0][: len(self.cards)]
         for row in rows:
