@@ -116,6 +116,8 @@ class User:
         """Press on the first (row, column) of the image, move through the others, and let go."""
         drag(self.canvas, pixels, button)
         QApplication.processEvents()
+        if self.window.bridge.holding_back:
+            self.qtbot.waitUntil(lambda: not self.window.bridge.holding_back)
 
     def sees(self, pixel):
         """The colour on screen at a (row, column) of the image."""

@@ -2,7 +2,7 @@
 
     python -m tests.benchmarks.window [start] [strokes] [section]
 
-Without a display it draws off screen. A hold is the longest wait of a timer that asks to run every millisecond.
+Without a display it draws off screen. A hold is the longest wait of a timer that asks to run every 2 ms.
 """
 
 import os
@@ -63,7 +63,7 @@ class Session:
         self.window.resize(1366, 768)
         self.workspace, self.canvas = self.window.workspace, self.window.page.canvas
         self._beats, self._drawn_at = [], None
-        self._timer = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
+        self._timer = QTimer(interval=2, timerType=Qt.TimerType.PreciseTimer)
         self._timer.timeout.connect(lambda: self._beats.append(time.perf_counter()))
         self._timer.start()
         self.canvas.marks.append(self._note_drawing)
@@ -75,7 +75,7 @@ class Session:
         self.window.close()
 
     def run_until(self, done):
-        loop, check = QEventLoop(), QTimer(interval=2)
+        loop, check = QEventLoop(), QTimer(interval=8)
         check.timeout.connect(lambda: done() and loop.quit())
         check.start()
         loop.exec()
@@ -111,7 +111,9 @@ class Session:
         self._drawn_at = None
         self.run_until(lambda: self._drawn_at)
         self.settle()
-        return 1000 * (self._drawn_at - released), 1000 * (time.perf_counter() - released)
+        figures_at = time.perf_counter()
+        self.rest(0.2)
+        return 1000 * (self._drawn_at - released), 1000 * (figures_at - released)
 
     def _note_drawing(self, painter, view):
         overlay, model, layer = self.workspace.overlay, self.workspace.project.model, self.canvas.layers.get("result")
@@ -141,9 +143,10 @@ def places(field, count):
 def start(folder):
     print("Start-up, from the command to the window drawn (median of 3)")
     times = []
+    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}  # an installed program has its bytecode
     for _ in range(3):
         began = time.perf_counter()
-        with subprocess.Popen([sys.executable, "-c", STARTING], stdout=subprocess.PIPE) as process:
+        with subprocess.Popen([sys.executable, "-c", STARTING], stdout=subprocess.PIPE, env=environment) as process:
             assert process.stdout.readline()
             times.append(1000 * (time.perf_counter() - began))
     report("window up", median(times), 1500)

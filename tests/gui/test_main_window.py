@@ -1,3 +1,4 @@
+import subprocess
 import sys
 import threading
 from collections import Counter
@@ -26,6 +27,13 @@ def test_no_shortcut_has_two_meanings_on_any_page(user):
         uses = Counter(key.toString() for action in actions for key in action.shortcuts())
         assert uses["Ctrl+Z"]
         assert [key for key, count in uses.items() if count > 1] == []
+
+
+def test_the_windows_own_thread_imports_nothing_slow():
+    script = "import sys, phasebrush.gui.application; print(*sys.modules)"
+    imported = set(subprocess.check_output([sys.executable, "-c", script], text=True).split())
+    assert "PySide6" in imported
+    assert not imported & {"numba", "sklearn", "scipy", "skimage", "reportlab"}
 
 
 def test_the_help_menu_lists_the_shortcuts(user):

@@ -3,20 +3,22 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtWidgets import QWidget
 
 from phasebrush.gui.dialogs import guarded, show_error
 from phasebrush.gui.tasks import Task, Tasks, throw
 from phasebrush.workspace.events import Change, Event, Failure, Problem, Tile
-from phasebrush.workspace.status import State
+from phasebrush.workspace.status import State, Status
 from phasebrush.workspace.workspace import Workspace
 
 Result = TypeVar("Result")
 _MOST_PROBLEMS_LISTED = 5
+_HOLD_BACK_MS = 80
 
 
 class Bridge(QObject):
@@ -29,7 +31,10 @@ class Bridge(QObject):
         super().__init__(window)
         self._workspace, self._tasks, self._window = workspace, tasks, window
         self._events: deque[Change | Tile] = deque()
-        self._closed = False
+        self._closed = self.holding_back = False
+        self._hold_timer = QTimer(self, singleShot=True, interval=_HOLD_BACK_MS)
+        self._hold_timer.timeout.connect(self._deliver)
+        self._status: Status | None = None
         self.awaited = 0  # futures whose outcome has not been delivered
         self._segmenting = Task("Segmenting", workspace.pause)
         self._adding = Task("Reading images", workspace.stop_adding)
@@ -52,6 +57,11 @@ class Bridge(QObject):
         self.awaited += 1
         future.add_done_callback(lambda _: self._later(finish))
 
+    def hold_back(self) -> None:
+        """Deliver nothing until the next overlay, or for a moment. Redrawing the panels would delay a quick result."""
+        self.holding_back = True
+        self._hold_timer.start()
+
     def add_files(self, paths: Sequence[Path]) -> None:
         self.when_done(self._workspace.add_files(paths), lambda added: self.report_skipped(added.skipped))
 
@@ -67,7 +77,8 @@ class Bridge(QObject):
             self._later(lambda: throw(event.error))
         elif not self._closed:
             self._events.append(event)
-            self._news.emit()
+            if not self.holding_back or (isinstance(event, Change) and Change.OVERLAY in event):
+                self._news.emit()
 
     def _later(self, call: Callable[[], None]) -> None:
         if not self._closed:
@@ -78,6 +89,7 @@ class Bridge(QObject):
             guarded(call, self._window)()
 
     def _deliver(self) -> None:
+        self.holding_back = False
         change, tiles = Change(0), []
         while self._events and not self._closed:
             event = self._events.popleft()
@@ -88,13 +100,21 @@ class Bridge(QObject):
                 if Change.OVERLAY in event:
                     tiles.clear()
         if change:
-            self._show_progress()
-            self.changed.emit(change)
+            status = self._workspace.status
+            self._show_progress(status)
+            only_progress = (
+                change == Change.STATUS
+                and status.progress is not None
+                and self._status == replace(status, progress=None)
+            )
+            self._status = replace(status, progress=None)
+            if not only_progress:
+                self.changed.emit(change)
         for tile in tiles:
             self.tile_done.emit(tile)
 
-    def _show_progress(self) -> None:
-        status, adding = self._workspace.status, self._workspace.adding
+    def _show_progress(self, status: Status) -> None:
+        adding = self._workspace.adding
         self._segmenting.progress = (0, 0) if status.progress is None else (round(1000 * status.progress), 1000)
         self._adding.progress = adding if adding and adding[1] > 1 else (0, 0)
         self._tasks.watch(self._segmenting, status.state is State.WORKING)

@@ -84,7 +84,8 @@ class BrushTool(Tool):
         self.extended.emit(self._stroke, around)
 
     def release(self, point: Point) -> None:
-        self.drag(point)
+        if point != self._last:
+            self.drag(point)
         stroke, self._stroke = self._stroke, None
         if stroke is not None:
             self.finished.emit(stroke)

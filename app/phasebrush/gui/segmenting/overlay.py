@@ -24,7 +24,7 @@ _PEEK_KEY = Qt.Key.Key_Q
 _BACKGROUND = 1
 _DOUBT_COLOURS = [round(230 * (doubt / 255) ** 1.5) << 24 | 0xF01E96 for doubt in range(256)]
 _MOST_PIXELS_PREPARED_AT_ONCE = 5_000_000
-_TILES_EVERY_MS = 60  # a quick result is drawn once, when it is whole
+_FIRST_TILES_MS, _TILES_EVERY_MS = 40, 120  # drawing takes a core from the worker
 
 
 class OverlayView(QObject):
@@ -44,7 +44,7 @@ class OverlayView(QObject):
         self._showing: tuple[str, str] | None = None
         self._tiles: list[Tile] = []
         self._provisional: Labels | None = None
-        self._tile_timer = QTimer(self, singleShot=True, interval=_TILES_EVERY_MS)
+        self._tile_timer = QTimer(self, singleShot=True)
         self._tile_timer.timeout.connect(self._draw_tiles)
 
         self.style = Choice({key: plain(text) for key, (text, _) in _STYLES.items()})
@@ -116,6 +116,8 @@ class OverlayView(QObject):
         if self._showing != (field and (field.id, field.picture.digest)):
             self._show_field(field)
         self._show_result()
+        if Change.OVERLAY in change and Change.FIELD not in change:  # it is awaited, so it goes ahead of the panels
+            self._canvas.viewport().repaint()
 
     def _show_field(self, field: Field | None) -> None:
         self._showing, self._page.field_id = None, ""
@@ -154,7 +156,7 @@ class OverlayView(QObject):
     def _note_tile(self, tile: Tile) -> None:
         self._tiles.append(tile)
         if not self._tile_timer.isActive():
-            self._tile_timer.start()
+            self._tile_timer.start(_FIRST_TILES_MS if self._provisional is None else _TILES_EVERY_MS)
 
     def _draw_tiles(self) -> None:
         field, tiles, self._tiles = self._workspace.field, self._tiles, []

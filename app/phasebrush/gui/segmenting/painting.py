@@ -13,6 +13,7 @@ from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.widgets import framed, label, row
 from phasebrush.marks import Marks
+from phasebrush.workspace.status import State
 
 _SIZES = (1, 2, 3, 5, 7, 9, 13, 17, 23, 31, 45, 65, 91, 129, 181, 255, 361, 511)
 _MEASURED_CLASS = 2
@@ -81,6 +82,8 @@ class Painting(QObject):
 
     def _finish(self, tool: BrushTool, region: Marks) -> None:
         if field := self._window.field:
+            if self._workspace.status.state is State.CURRENT:
+                self._window.bridge.hold_back()
             name = "Brush stroke" if tool is self.brush else "Erase"
             self._workspace.set_strokes(name, field.id, field.strokes.filled(region, self._value(tool)))
         self._draft = None

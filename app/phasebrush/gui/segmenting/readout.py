@@ -29,7 +29,7 @@ class Figures(QObject):
     def _refresh(self) -> None:
         status = self._workspace.status
         shown = readout(self._workspace, status)
-        if self._first_run and status.state is State.WORKING and status.progress is None:
+        if self._first_run and status.state is State.WORKING:
             shown = replace(shown, trend=Note(_FIRST_RUN))
         elif self._first_run and status.state is State.CURRENT:
             self._first_run = False
