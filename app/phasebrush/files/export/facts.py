@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from phasebrush import __version__
 from phasebrush.arrays import Floats, Shape
-from phasebrush.measure.islands import IslandTable, size_histogram
 from phasebrush.measure.point_count import CountedField
 from phasebrush.measure.rules import class_name
 from phasebrush.measure.zones import FieldRecord
 from phasebrush.project.field import Field
 from phasebrush.project.project import Project, StoredResult
 from phasebrush.project.summary import count_of, record_of
+
+if TYPE_CHECKING:
+    from phasebrush.measure.islands import IslandTable
 
 SOFTWARE = f"phasebrush {__version__}"
 
@@ -32,6 +35,8 @@ class FieldFacts:
 
     @classmethod
     def of(cls, project: Project, field: Field, result: StoredResult, stem: str, table: IslandTable) -> FieldFacts:
+        from phasebrush.measure.islands import size_histogram  # loads numba, and the window imports this module
+
         numbers, edges = size_histogram(table.diameter, table.weight)
         return cls(
             record=record_of(project, field, result),
