@@ -102,6 +102,10 @@ def test_going_back_stopping_and_resuming(user, tab):
     answer(user, ["Y", "Y", "Y", "Backspace", "Ctrl+Z", "B"])
     user.click(tab.question.no)
     QApplication.sendEvent(user.canvas, QKeyEvent(QEvent.Type.KeyPress, Qt.Key.Key_N, NO_KEYS, "n", autorep=True))
+    for kind in (QEvent.Type.KeyRelease, QEvent.Type.KeyPress):  # a held key, as X11 reports it
+        event = QKeyEvent(kind, Qt.Key.Key_N, NO_KEYS, "n")
+        event.setTimestamp(5000)
+        QApplication.sendEvent(user.canvas, event)
     user.press("Esc")
     user.wait()
     assert (answers(user), tab.begin.text(), tab.outcome.isVisible()) == ((1, 0.5, 0), "Resume at point 4", False)

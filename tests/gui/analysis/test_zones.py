@@ -62,13 +62,13 @@ def test_a_zone_shows_the_worked_example(zones):
 
 def test_an_outlier_comes_first_and_a_click_goes_there(user, zones):
     tab = zones(weld=[10, 11, 10, 35, 9, 11])
-    assert (texts(tab.review)[0][0], "outlying" in texts(tab.review)[0][1]) == ("weld 3", True)
+    assert (texts(tab.review)[0][0], "outlying" in tab.review.lines[0].tip) == ("weld 3", True)
     click_line(tab.review, 0)
     user.wait()
     assert user.window.field.name == "weld 3"
     user.press("V")
     user.wait()
-    assert texts(tab.review)[-1] == ["weld 3", "reviewed", "35.00"]
+    assert texts(tab.review)[-1] == ["weld 3", "reviewed"]
     dot = tab.plot.box.mapViewToScene(QPointF(5, 9)).toPoint()
     QTest.mouseClick(tab.plot.viewport(), LEFT, NO_KEYS, dot)
     user.wait()

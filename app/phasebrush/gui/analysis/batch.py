@@ -16,7 +16,7 @@ from phasebrush.files.export_choices import Conflict
 from phasebrush.files.lengths import parse_length
 from phasebrush.files.model_file import MODEL_SUFFIX
 from phasebrush.files.project_file import PROJECT_SUFFIX
-from phasebrush.gui.analysis.rules import Options
+from phasebrush.gui.analysis.inputs import Options
 from phasebrush.gui.dialogs import USERS_ERRORS, ask, choose_file, choose_files, choose_folder
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import Note, NoteLine, counted

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 from phasebrush.files.export.figures import UNKNOWN
 from phasebrush.gui.analysis.counting import Counting
 from phasebrush.gui.analysis.figure_table import FigureTable, Line
+from phasebrush.gui.analysis.inputs import Options
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.numbers import fixed
-from phasebrush.gui.analysis.rules import Options
 from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.dialogs import ask
 from phasebrush.gui.main_window import MainWindow
@@ -139,8 +139,8 @@ class CountTab(Tab):
         self.size_choice.activated.connect(lambda: remember("count/points", self.size_choice.currentData()))
         self._measured_class = 0
         self.begin, self.again = button("", self.start, "primary"), button("Count again…", self._start_again, "link")
-        for options in (self.phase, self.size_choice):
-            options.setFixedWidth(self.fontMetrics().horizontalAdvance("100 points") + 44)
+        for options, widest in ((self.phase, "Secondary austenite"), (self.size_choice, "100 points")):
+            options.setFixedWidth(self.fontMetrics().horizontalAdvance(widest) + 44)
         for control in (self.phase, self.size_choice, self.again, self.begin):
             self.header.addWidget(control)
         self.header.setSpacing(10)

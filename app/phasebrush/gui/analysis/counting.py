@@ -27,6 +27,7 @@ _ANSWERS = {
 }
 _VIEWING = {_Key.Key_C, _Key.Key_F}  # any other letter or digit would choose a tool, and so show the overlay
 _COMMANDS = Qt.KeyboardModifier.ControlModifier | Qt.KeyboardModifier.AltModifier
+_REPEAT_MS = 2
 _LEAST_ZOOM = 4
 _GAP, _ARM = 5, 26  # screen pixels
 
@@ -60,6 +61,7 @@ class Counting(QObject):
         self._stored: PointCount | None = None  # the field's count, as this left it or found it
         self._sitting = object()  # one field's answers in one sitting are one undo step
         self._centred_on: object = None
+        self._released = 0, 0  # the last key to be let go, and when
         page.tool_chosen.connect(self._note_tool)
         page.drawer.switched.connect(self._note_tab)
         page.left_behind.connect(self.stop)
@@ -112,7 +114,10 @@ class Counting(QObject):
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         """Takes the keys ahead of the shortcuts. A tool could not, for Esc and Undo, nor tell a held key."""
-        if not isinstance(event, QKeyEvent) or event.type() == QEvent.Type.KeyRelease:
+        if not isinstance(event, QKeyEvent):
+            return False
+        if event.type() == QEvent.Type.KeyRelease:
+            self._released = event.key(), event.timestamp()
             return False
         key, plain = event.key(), not event.modifiers() & _COMMANDS
         back = event.matches(QKeySequence.StandardKey.Undo) or (plain and key in (_Key.Key_Backspace, _Key.Key_Left))
@@ -120,7 +125,7 @@ class Counting(QObject):
         if not (back or (plain and (ends or (event.text().isalnum() and key not in _VIEWING) or key in _ANSWERS))):
             return False
         event.accept()
-        if event.type() == QEvent.Type.KeyPress and not event.isAutoRepeat():
+        if event.type() == QEvent.Type.KeyPress and not self._is_held(event):
             if back:
                 self.go_back()
             elif key in _ANSWERS:
@@ -128,6 +133,11 @@ class Counting(QObject):
             elif key == _Key.Key_Escape or (ends and self.count and self.count.finished):
                 self.stop()
         return True
+
+    def _is_held(self, event: QKeyEvent) -> bool:
+        """X11 repeats a key as a release and a press at one moment, and Qt does not always see through that."""
+        key, moment = self._released
+        return event.isAutoRepeat() or (event.key() == key and moment > 0 and event.timestamp() - moment <= _REPEAT_MS)
 
     def _take_up(self, field: Field, class_number: int, afresh: bool = False) -> None:
         earlier = field.point_count
@@ -158,7 +168,10 @@ class Counting(QObject):
             self.stop()
         elif field.id != self._field_id:
             guarded(lambda: self._take_up(field, count.class_number), self._window)()
-            self._show() if field.id == self._field_id else self.stop()
+            if field.id == self._field_id:
+                self._show()
+            else:  # it has no grid
+                self.stop()
 
     def _show(self) -> None:
         count, canvas = self.count, self._page.canvas

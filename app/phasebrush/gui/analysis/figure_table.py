@@ -24,6 +24,7 @@ class Line:
     key: str
     cells: tuple[str, ...]
     inks: tuple[str, ...]  # each cell's colour in the theme
+    tip: str = ""  # shown under the name
 
 
 class _Lines(QAbstractTableModel):
@@ -54,7 +55,10 @@ class _Lines(QAbstractTableModel):
             return QColor(getattr(theme.colours, self.lines[index.row()].inks[index.column()]))
         if role == _Role.TextAlignmentRole:
             return _RIGHT if index.column() else _LEFT
-        return f"<span>{html.escape(self.lines[index.row()].cells[0])}</span>" if role == _Role.ToolTipRole else None
+        if role == _Role.ToolTipRole:
+            line = self.lines[index.row()]
+            return f"<span>{'<br>'.join(html.escape(text) for text in (line.cells[0], line.tip) if text)}</span>"
+        return None
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _Role.DisplayRole) -> Any:
         if role == _Role.TextAlignmentRole:

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionView
 
 from phasebrush.arrays import Array, Mask
 from phasebrush.files.export.figures import figure_text
-from phasebrush.gui.analysis.numbers import fixed
 from phasebrush.gui.analysis.survey import Listing
 from phasebrush.gui.projects.rows import Index
 from phasebrush.gui.theme import theme
@@ -39,8 +38,8 @@ _COLUMNS = (
     _Column("Width", "{}", "Least Feret length", "feret_min"),
     _Column("Aspect", "", "Length over width", "aspect_ratio"),
     _Column("Angle", "°", "Orientation of the long axis", "orientation", lambda angle: str(round(angle)), "000"),
-    _Column("x", "{}", "Centre, from the image's left edge", "x", lambda x: fixed(x, 1), "0000.0"),
-    _Column("y", "{}", "Centre, from the image's top edge", "y", lambda y: fixed(y, 1), "0000.0"),
+    _Column("x", "{}", "Centre, from the image's left edge", "x", widest="00 000"),
+    _Column("y", "{}", "Centre, from the image's top edge", "y", widest="00 000"),
     _Column("Cut", "", "Touches the frame or an exclusion", "cut", lambda cut: "yes" if cut else "", "yes"),
     _Column("Status", "", "Whether it counts, was dropped by a rule, or was rejected", "status", widest="dropped"),
 )

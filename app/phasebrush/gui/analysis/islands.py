@@ -31,7 +31,7 @@ class Islands(QObject):
         self._asked: object = None
         self._surveys = Latest[Survey](window.tasks, self._receive)
         window.bridge.changed.connect(self._refresh)
-        window.page.drawer.switched.connect(self._refresh)
+        window.page.drawer.switched.connect(self._follow_tab)
 
     def select(self, selected: Mask) -> None:
         self.selected = selected
@@ -84,6 +84,11 @@ class Islands(QObject):
                 self._workspace.change_fields(name, [field.id], rejected=rejected)
 
         self._window.tasks.run("Rejecting islands" if rejecting else "Restoring islands", find, apply)
+
+    def _follow_tab(self, title: str) -> None:
+        if title != TAB:  # a tint that nothing explains would pass for a class
+            self.select_only(None)
+        self._refresh()
 
     def _refresh(self) -> None:
         with self._workspace.lock:

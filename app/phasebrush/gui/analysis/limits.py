@@ -5,8 +5,8 @@ from dataclasses import replace
 from PySide6.QtWidgets import QDialog, QDialogButtonBox
 
 from phasebrush.errors import InputError
+from phasebrush.gui.analysis.inputs import NumberEdit
 from phasebrush.gui.analysis.numbers import as_typed, parse_number
-from phasebrush.gui.analysis.rules import NumberEdit
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.widgets import column, form, label, row
 from phasebrush.measure.rules import Limit, class_name

@@ -4,12 +4,12 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QComboBox, QLineEdit, QMenu, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QWidget
 
 from phasebrush.errors import InputError
 from phasebrush.files.lengths import parse_length
+from phasebrush.gui.analysis.inputs import MenuBox, NumberEdit, Options
 from phasebrush.gui.analysis.numbers import as_typed, parse_number
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.menus import literal
@@ -17,57 +17,6 @@ from phasebrush.gui.widgets import button, column, form, label, row
 from phasebrush.measure.rules import SHAPES, SIZE_UNITS, Rules
 
 _STEP = 1.1
-
-
-class NumberEdit(QLineEdit):
-    stepped = Signal(int)  # by the Up or the Down key
-
-    def __init__(self, name: str, placeholder: str = "") -> None:
-        super().__init__(placeholderText=placeholder, alignment=Qt.AlignmentFlag.AlignRight)
-        self.setAccessibleName(name)
-        self.setToolTip(name)
-
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if direction := {Qt.Key.Key_Up: 1, Qt.Key.Key_Down: -1}.get(Qt.Key(event.key())):
-            self.stepped.emit(direction)
-        else:
-            super().keyPressEvent(event)
-
-
-class Options(QComboBox):
-    """Leaves the keys with the canvas, and the wheel with the panel: a rule must not change in passing."""
-
-    def __init__(self, name: str, options: dict[Any, str] | None = None) -> None:
-        super().__init__(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setAccessibleName(name)
-        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
-        self._options: dict[Any, str] = {}
-        self.set_options(options or {}, None)
-
-    def set_options(self, options: dict[Any, str], chosen: object) -> None:
-        if options != self._options:
-            self._options = options
-            self.clear()
-            for value, text in options.items():
-                self.addItem(text, value)
-        self.set_value(chosen)
-
-    def set_value(self, chosen: object) -> None:
-        self.setCurrentIndex(max(0, self.findData(chosen)))
-
-    def wheelEvent(self, event: Any) -> None:
-        event.ignore()
-
-
-class _MenuBox(Options):
-    """Looks like its neighbours, but opens a menu, in which several entries can be ticked."""
-
-    def __init__(self, name: str) -> None:
-        super().__init__(name)
-        self.menu = QMenu(self)
-
-    def showPopup(self) -> None:
-        self.menu.popup(self.mapToGlobal(self.rect().bottomLeft()))
 
 
 class RulesPanel(QWidget):
@@ -79,7 +28,7 @@ class RulesPanel(QWidget):
         self._typing: tuple[object, Rules] | None = None  # marks one undo step, and holds the rules before it
         self.measured, self.shape = Options("Measured class"), Options("Shape", SHAPES)
         self.unit = Options("Unit of the sizes", {unit: unit for unit in SIZE_UNITS})
-        self.denominator = _MenuBox("Denominator")
+        self.denominator = MenuBox("Denominator")
         self.denominator.setToolTip("The denominator: the whole measured field, or the classes that you tick.")
         self.least = NumberEdit("Least equivalent diameter. Up and Down step it.", "any")
         self.greatest = NumberEdit("Greatest equivalent diameter. Up and Down step it.", "any")

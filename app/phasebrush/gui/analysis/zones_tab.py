@@ -34,7 +34,7 @@ _ZONE_COLUMNS = {
     "%RA": "Relative accuracy: the interval as a percentage of the mean",
     "More": f"How many more fields {AIM_RA:g} %RA needs",
 }
-_REVIEW_COLUMNS = {"To review": "Unfamiliar and outlying fields come first. Click one to go there.", " ": "", "%": ""}
+_REVIEW_COLUMNS = {"To review": "Unfamiliar and outlying fields come first. Click one to go there.", "Why": ""}
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -57,10 +57,9 @@ def overview(project: Project) -> Overview:
             records.append(record_of(project, field, result))
     zones = summarise_zones(records, project.limits, known_classes(project))
     outdated = project.outdated
-    stale = {field.id for field in outdated}
-    review = [_review_line(record, flags, record.id in stale) for record, flags in review_order(zones)]
+    review = [_review_line(record, flags) for record, flags in review_order(zones)]
     running = {zone.name: zone.running for zone in zones}
-    return Overview(project, outdated, zones, running, [_zone_line(zone, bool(stale)) for zone in zones], review)
+    return Overview(project, outdated, zones, running, [_zone_line(zone, bool(outdated)) for zone in zones], review)
 
 
 class ZonesTab(Tab):
@@ -169,10 +168,11 @@ def _zone_line(zone: Zone, provisional: bool) -> Line:
     return Line(zone.name, cells, (ink, ink, ink if provisional else mean_ink, ink, ink, ink, ink))
 
 
-def _review_line(record: FieldRecord, flags: list[str], provisional: bool) -> Line:
-    ink = "muted" if record.reviewed else "text"
-    mark, mark_ink = ("reviewed", "good") if record.reviewed else (", ".join(flags), "warning")
-    return Line(record.id, (record.name, mark, fixed(record.percent)), (ink, mark_ink, "faint" if provisional else ink))
+def _review_line(record: FieldRecord, flags: list[str]) -> Line:
+    if record.reviewed:
+        return Line(record.id, (record.name, "reviewed"), ("muted", "good"), ", ".join(flags))
+    first = f"{flags[0]} +{len(flags) - 1}" if len(flags) > 1 else "".join(flags)
+    return Line(record.id, (record.name, first), ("text", "warning"), ", ".join(flags))
 
 
 def _notes(project: Project, zone: Zone) -> list[Note]:
