@@ -23,6 +23,12 @@ def test_marks_follow_a_dense_array(seed):
         index, values = marks.marked()
         assert np.array_equal(index, np.flatnonzero(dense))
         assert np.array_equal(values, dense[dense > 0])
+    sample, values = marks.marked(most=3)
+    assert np.array_equal(dense.ravel()[sample], values)
+    assert set(values) == set(marks.counts)
+    assert np.bincount(values).max(initial=0) <= 3
     other = rng.integers(3, size=shape, dtype=np.uint8)
     assert np.array_equal(marks.covered_by(Marks.from_dense(other)).dense(), np.where(other, other, dense))
+    assert np.array_equal(marks.filled(Marks.from_dense(other), 0).dense(), np.where(other, 0, dense))
+    assert np.array_equal(marks.inverted().dense(), dense == 0)
     assert np.array_equal(marks.without(2).dense(), np.where(dense == 2, 0, dense))

@@ -81,11 +81,10 @@ def surroundings(tile: Window, halo: int) -> Window:
 def mirrored(pixels: Array, window: Window) -> Array:
     """A window of the image, which is taken to be mirrored at its edges without end."""
     rows, columns = (_folded(side, length) for side, length in zip(window, pixels.shape, strict=False))
-    top, left = rows.min(), columns.min()
-    inside = pixels[top : rows.max() + 1, left : columns.max() + 1]
-    if len(rows) > len(inside):
-        inside = inside[rows - top]
-    return np.take(inside, columns - left, axis=1) if len(columns) > inside.shape[1] else inside
+    inside = pixels[rows.min() : rows.max() + 1, columns.min() : columns.max() + 1]
+    if rows[-1] - rows[0] < len(rows) - 1:
+        inside = inside[rows - rows.min()]
+    return inside.take(columns - columns.min(), axis=1) if columns[-1] - columns[0] < len(columns) - 1 else inside
 
 
 def _folded(side: slice, length: int) -> Array:

@@ -13,23 +13,15 @@ from phasebrush.compute import Job, kernel, parallel_map
 from phasebrush.features.context import ContextFeatures
 from phasebrush.features.filters import smoothed
 from phasebrush.features.tiles import TILE, by_tile, grown
+from phasebrush.segment.fair_sample import chance
 
 _LONGEST_WALK, _LEGS = 128, 7
 _NEAR = 6  # pixels
-_WALK_WEIGHT, _NEAR_WEIGHT = 2.0, 2.0
+_WALK_WEIGHT, _NEAR_WEIGHT = 2.0, 1.2
 _SAME_GRAY, _GRAY_BLUR = 0.35, 0.12  # in units of the edges' contrast
 _ODDS = 2.5, 10  # of the likeliest class by gray against the next: from no weight to full weight
 _CROSS = np.array([(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0)])
 _BINS = np.linspace(-4, 4, 257)
-
-
-def chance(index: Array, draw: int) -> Array:
-    """Numbers in [0, 1) that look random but depend on the position alone (a multiply-xorshift hash)."""
-    mixed = (index.astype(np.uint64) * np.uint64(16) + np.uint64(draw + 1)) * np.uint64(0x9E3779B97F4A7C15)
-    for _ in range(2):
-        mixed = (mixed ^ (mixed >> np.uint64(32))) * np.uint64(0xD6E8FEB86659FD93)
-    fractions: Array = (mixed >> np.uint64(11)) / 2**53
-    return fractions
 
 
 def walks(index: Array) -> Mask:
@@ -65,12 +57,12 @@ def companions(features: ContextFeatures, index: Array, job: Job) -> tuple[Array
     return found, grays
 
 
-def companion_labels(labels: Labels, grays: Floats, walking: Mask) -> tuple[Labels, Floats]:
-    """Each companion's class, 0 if it has none, and its weight as a multiple of its painted pixel's."""
+def companion_labels(labels: Labels, weights: Floats, grays: Floats, walking: Mask) -> tuple[Labels, Floats]:
+    """Each companion's class, 0 if it has none, and its weight."""
     classes = np.unique(labels)
     bins = np.searchsorted(_BINS[1:], grays).clip(max=len(_BINS) - 1)
     spread = (1 + np.square((_BINS[:, None] - _BINS) / _GRAY_BLUR) / 3) ** -2
-    likelihoods = np.array([spread @ np.bincount(bins[labels == k, 0], minlength=len(_BINS)) for k in classes])
+    likelihoods = np.array([spread @ np.bincount(bins[:, 0], weights * (labels == k), len(_BINS)) for k in classes])
     likelihoods = likelihoods / likelihoods.max(axis=1, keepdims=True) + 0.003
     ranked = np.sort(likelihoods, axis=0)
     certainty = np.interp(ranked[-1] / ranked[-2], _ODDS, (0, 1))[bins[:, 1:]].min(axis=1)
@@ -78,9 +70,8 @@ def companion_labels(labels: Labels, grays: Floats, walking: Mask) -> tuple[Labe
     by_gray = np.where((certainty > 0.01) & (darkest == brightest), darkest, 0)
     found = np.where(walking, labels, np.where(by_gray == labels, 0, by_gray)).astype(np.uint8)
     # A rare class's few pixels each weigh much; the companions that bound them must weigh as much in their class.
-    counts = np.bincount(labels)
-    weights = np.where(walking, _WALK_WEIGHT, _NEAR_WEIGHT * certainty * counts[found] / counts[labels])
-    return found, weights.astype(np.float32)
+    counts = np.bincount(labels, weights)
+    return found, weights * np.where(walking, _WALK_WEIGHT, _NEAR_WEIGHT * certainty * counts[found] / counts[labels])
 
 
 @kernel()

@@ -10,7 +10,8 @@ from phasebrush.compute import Job
 from phasebrush.features.context import ContextFeatures
 from phasebrush.features.tiles import grown, within
 from phasebrush.marks import Marks
-from phasebrush.segment.companions import chance, companion_labels, companions, walks
+from phasebrush.segment.companions import companion_labels, companions, walks
+from phasebrush.segment.fair_sample import MOST_CANDIDATES, chance, drawn, worth
 from phasebrush.segment.mixture import Mixture
 from phasebrush.segment.mixture_fit import fit_mixture
 from phasebrush.segment.mixture_kernels import TileMixture, decided
@@ -19,17 +20,14 @@ from phasebrush.segment.opf import Forest, SpanningTree
 from phasebrush.segment.placement import Placement
 from phasebrush.segment.route import ClassifyTile, reused
 
-_MOST_ROWS = 2000  # of a class
 _OPF_AXES, _OPF_AXIS_WEIGHT = 2, 0.3
-_MOST_CANDIDATES = 100_000  # of a class on one field
-_CELL = 32
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Samples:
     index: Array
     labels: Labels
-    turns: Floats  # lower is kept first
+    weights: Floats
     tables: list[Array]  # the rows, the companions' rows, the companions' positions, and the gray of both
     free: Mask  # the companion is neither painted nor excluded
     vividness: Floats
@@ -42,37 +40,34 @@ class ContextRoute:
     def samples(
         self, features: ContextFeatures, placement: Placement, strokes: Marks, before: _Samples | None, job: Job
     ) -> _Samples:
-        index, labels = strokes.marked(_MOST_CANDIDATES)
-        index, measured = placement.seen_index(index)
-        labels = labels[measured]
-        # Thin out crowded cells first, so that a small correction is not lost among wide strokes.
-        rows, columns = np.divmod(index, features.shape[1])
-        cells = (rows // _CELL * features.shape[1] + columns // _CELL) * 256 + labels
-        _, cell, crowd = np.unique(cells, return_inverse=True, return_counts=True)
-        turns = chance(index, 0) * np.sqrt(crowd[cell])
-        kept = _first_of_each_class(labels, turns)
-        kept = kept[np.argsort(index[kept], kind="stable")]
+        painted, labels = strokes.marked(MOST_CANDIDATES)
+        index, measured = placement.seen_index(painted)
+        painted, labels = painted[measured], labels[measured]
+        kept, weights = drawn(labels, worth(strokes, painted, labels), chance(painted, 0))
+        order = np.argsort(index[kept], kind="stable")
+        index, labels, weights = index[kept][order], labels[kept][order], weights[order]
 
         def read(new: Array) -> list[Array]:
             found, grays = companions(features, new, job)
             return [*np.split(features.rows(np.hstack([new, found]), job), 2), found, grays]
 
-        tables = reused(index[kept], *((before.index, before.tables) if before else (index[:0], [])), read)
+        tables = reused(index, *((before.index, before.tables) if before else (index[:0], [])), read)
         found = placement.field_index(tables[2])
         free = (strokes.at(found) == 0) & ~placement.excluded.flat[found]
-        return _Samples(index[kept], labels[kept], turns[kept], tables, free, features.lighting.vividness)
+        return _Samples(index, labels, weights, tables, free, features.lighting.vividness)
 
     def fit(self, samples: Sequence[_Samples], survey: Array, classifier: str) -> Fitted:
-        labels = np.hstack([each.labels for each in samples])
-        kept = _first_of_each_class(labels, np.hstack([each.turns for each in samples]))
-        columns = zip(*((each.index, each.free, *each.tables) for each in samples), strict=True)
-        index, free, rows, other_rows, _, grays = (np.concatenate(column)[kept] for column in columns)
+        columns = zip(
+            *((each.index, each.labels, each.weights, each.free, *each.tables) for each in samples), strict=True
+        )
+        index, labels, weights, free, rows, other_rows, _, grays = map(np.concatenate, columns)
+        kept, weights = drawn(labels, weights, chance(index, 15))
         labels = labels[kept]
-        other_labels, weights = companion_labels(labels, grays, walks(index))
-        used = free & (other_labels > 0)
+        other_labels, other_weights = companion_labels(labels, weights, grays[kept], walks(index[kept]))
+        used = free[kept] & (other_labels > 0)
         painted = len(labels)
-        rows, labels = np.vstack([rows, other_rows[used]]), np.hstack([labels, other_labels[used]])
-        weights = np.hstack([np.ones(painted, np.float32), weights[used]])
+        rows, labels = np.vstack([rows[kept], other_rows[kept[used]]]), np.hstack([labels, other_labels[used]])
+        weights = np.hstack([weights, other_weights[used]], dtype=np.float32)
         mixture = fit_mixture(rows, labels, weights, survey, np.min([each.vividness for each in samples], axis=0))
         return Fitted(mixture, None) if classifier == "bayes" else _with_forest(mixture, rows, labels, painted)
 
@@ -88,12 +83,6 @@ class ContextRoute:
             return decided(scores, classes, within(grown(tile, 1, features.shape), tile))
 
         return classify
-
-
-def _first_of_each_class(labels: Labels, turns: Floats) -> Array:
-    order = np.argsort(turns, kind="stable")
-    firsts = [order[labels[order] == label][:_MOST_ROWS] for label in np.unique(labels)]
-    return np.sort(np.concatenate([order[:0], *firsts]))
 
 
 def _with_forest(mixture: Mixture, rows: Array, labels: Labels, painted: int) -> Fitted:

@@ -15,8 +15,9 @@ _DISTRUST = 0.3  # power of a feature's reach
 _LEAST_SPREAD = 10  # fixed-point units: a feature that hardly varies is not blown up
 _WHOLE_CLASS = 0.15  # how much of a class's whole scatter is added to that inside its looks
 _SHARPNESS = 0.35  # the centres' variance, in squared widths of a bell
+_SURVEY_WEIGHT = 0.1  # of all unpainted pixels together, where the painted ones weigh 1
 _RIDGE = 0.003
-_PRIOR_POWER = 0.3
+_PRIOR_POWER = 0.15  # the priors lean only this much toward the shares, or a rich field would be pulled down
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -83,20 +84,25 @@ def _projection(classes: list[_Class]) -> Floats:
 def _bell_weights(classes: list[_Class], axes: Floats, centres: Floats, survey: Floats) -> Floats:
     """Least squares to the class indicators, which estimates the posteriors.
 
-    The priors start equal, whatever was painted, and then lean a little toward the shares found in the fields.
+    A first fit with equal priors, whatever was painted, finds the classes' shares of the fields. In the second,
+    every unpainted pixel votes faintly for those shares, so that a look which nobody has painted does not go
+    to a rare class by chance.
     """
     products, sums = [], []
-    for each in classes:
-        roots = np.sqrt(each.weights)
-        heights = bells(each.rows @ axes, centres).astype(float) * roots[:, None]
+    groups = [(each.rows @ axes, each.weights) for each in classes] + [(survey, np.full(len(survey), 1 / len(survey)))]
+    for points, weights in groups:
+        roots = np.sqrt(weights, dtype=float)
+        heights = bells(points, centres) * roots[:, None]
         products.append(heights.T @ heights)
         sums.append(roots @ heights)
     penalty = _RIDGE * bells(centres.astype(float), centres.astype(float)) + 1e-7 * np.eye(len(centres))
-    targets = np.eye(len(classes)) - 1 / len(classes)
+    count = len(classes)
 
-    def solve(priors: Floats) -> Floats:
-        priors = priors / priors.sum()
-        return np.linalg.solve(np.tensordot(priors, products, 1) + penalty, (np.transpose(sums) * priors) @ targets)
+    def solve(shares: Floats, faintly: float) -> Floats:
+        priors = (shares + 0.01) ** _PRIOR_POWER
+        says = np.append(priors / priors.sum(), faintly)
+        targets = np.vstack([np.eye(count), shares]) - 1 / count
+        return np.linalg.solve(np.tensordot(says, products, 1) + penalty, (np.transpose(sums) * says) @ targets)
 
-    found = (bells(survey, centres) @ solve(np.ones(len(classes)))).argmax(axis=1)
-    return solve((np.bincount(found, minlength=len(classes)) / len(found) + 0.01) ** _PRIOR_POWER)
+    found = (bells(survey, centres) @ solve(np.full(count, 1 / count), 0)).argmax(axis=1)
+    return solve(np.bincount(found, minlength=count) / len(found), _SURVEY_WEIGHT)
