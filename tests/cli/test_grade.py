@@ -122,6 +122,16 @@ def test_a_mistake_gets_one_sentence(lab, tmp_path, capsys, monkeypatch, words, 
     assert not (tmp_path / "out").exists()
 
 
+def test_a_table_grades_a_flat_folder_and_an_image_that_it_leaves_out_is_no_new_grade(lab, tmp_path, capsys):
+    flat = shutil.copytree(lab / "new", tmp_path / "flat")
+    table = flat / "specimens.csv"
+    table.write_text("File;Grade\n" + "".join(f"{each.name};{each.grade}\n" for each in new()[2:]), "utf-8-sig")
+    assert grade("train", flat, "-o", tmp_path / "g") == 1
+    assert "synthetic-101-1.png has no grade" in capsys.readouterr().err
+    assert grade("train", table, "-o", tmp_path / "g") == 0
+    assert "7 images: NIC 3, PIC 2, PCC 2" in capsys.readouterr().out
+
+
 def test_training_stops_at_an_unreadable_example(lab, tmp_path, capsys):
     shutil.copytree(lab / "graded", tmp_path / "graded")
     (tmp_path / "graded/PIC/cut.png").write_bytes((lab / "new/synthetic-101-1.png").read_bytes()[:500])

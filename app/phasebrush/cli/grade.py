@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import sys
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -39,7 +38,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
             type=Path,
             nargs="+",
             metavar="FOLDER",
-            help="a folder that holds one folder per grade, those folders themselves, or a project",
+            help="a folder that holds one folder per grade, those folders themselves, a table or a project",
         )
         action.add_argument("--order", metavar="GRADES", help="from best to worst, with commas; NIC,PIC,PCC is known")
         usual = " (default: the first)" if action is train else " (default: all)"
@@ -190,7 +189,7 @@ def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str]
     if unreadable:  # a grader that quietly lacks some of its examples would be another grader
         _warn(unreadable[:-1])
         raise InputError(unreadable[-1])
-    if table and (unnamed := Counter(bool(each.specimen) for each in sources)[False]):
+    if table and (unnamed := sum(not each.specimen for each in sources)):
         _warn([f"{table.name} gives no specimen for {unnamed} of the {len(sources)} images."])
     return runs.examples_of(seen), order, GradingMethod()
 

@@ -1,6 +1,6 @@
 """The grading report: specimens by their worst fields first, then what stands behind each grade."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from datetime import datetime
 from typing import BinaryIO
 
@@ -42,8 +42,7 @@ def write_report(record: GradingRecord, file: BinaryIO, job: Job) -> None:
         unsure = [finding for finding in record.findings if finding.grade == UNSURE]
         _pictures(page, record, "Images without a grade", unsure, job)
         page.heading("Every image, the least certain first")
-        images = text.images_table(record.findings)
-        _table(page, images, (5, 3, 2, 4) if len(images[0]) == 4 else (7, 2, 4), range(4))
+        _table(page, text.images_table(record.findings), words=4)
     if record.comparison:
         _comparison(page, record.comparison)
     page.write(file, job)
@@ -56,14 +55,14 @@ def _results(page: Document, record: GradingRecord) -> None:
         table = text.specimens_table(record.summaries, record.grades)
         if len(record.grades) >= _MOST_ACROSS:
             table = [[*row[:3], row[-1]] for row in table]
-        _table(page, table, (3, 2.6, 4, *[1.5] * (len(table[0]) - 3)), range(3))
+        _table(page, table, words=3)
         page.text(f"The numbers count fields. {text.WORST_EXPLAINED if record.ordered else text.UNORDERED}", "note")
     page.heading("Images")
     rows = [["Grade", "Assigned by the user", "Given by the grader", "In all"]]
     for grade in (*record.grades, UNSURE):
         assigned = sum(finding.assigned == grade for finding in record.findings)
         rows.append([grade, *map(str, (assigned, grades.count(grade) - assigned, grades.count(grade)))])
-    _table(page, rows, (1, 1, 1, 1))
+    _table(page, rows)
     loose = sum(not finding.specimen for finding in record.findings)
     page.cautions(
         [f"The grader gave no grade to {grades.count(UNSURE)} of the images: grade those by eye."] * (UNSURE in grades)
@@ -115,15 +114,16 @@ def _comparison(page: Document, comparison: Comparison) -> None:
     if comparison.by_specimen:
         page.text(comparison.split)
     page.cautions([comparison.split] * (not comparison.by_specimen) + list(comparison.notes))
-    _table(page, text.methods_table(comparison), (3, 3, 2, 2, 2), range(2))
+    _table(page, text.methods_table(comparison), words=2)
     page.text(text.FIGURES_EXPLAINED, "note")
     for scores in comparison.scores:
         page.heading(str(scores.method), 50 + 17 * min(len(comparison.grades), 20))
         table = text.scores_table(scores, comparison.grades)
         for start in range(1, len(table[0]), _MOST_ACROSS):
-            part = [[row[0], *row[start : start + _MOST_ACROSS]] for row in table]
-            _table(page, part, [1] * len(part[0]))
+            _table(page, [[row[0], *row[start : start + _MOST_ACROSS]] for row in table])
 
 
-def _table(page: Document, table: text.Table, shares: Sequence[float], words: Collection[int] = (0,)) -> None:
-    page.table(table[0], table[1:], shares, words)
+def _table(page: Document, table: text.Table, words: int = 1) -> None:
+    """The first `words` columns hold words and the others numbers. Each is as wide as its longest cell asks."""
+    shares = [3 + min(max(map(len, column)), 40) for column in zip(*table, strict=True)]
+    page.table(table[0], table[1:], shares, range(words))

@@ -21,6 +21,7 @@ class Source:
     folder: str = ""  # the folder that may name its grade or its specimen
     grade: str = ""
     specimen: str = ""
+    listed: bool = False  # does the table name it?
 
     def pages(self) -> Iterator[tuple[str, Micrograph]]:
         """Each field of the file, with its name."""
@@ -43,7 +44,7 @@ def find_sources(paths: Sequence[Path], grades: Iterable[str] = ()) -> list[Sour
         holds_folders = sum(map(Path.is_dir, paths)) == 1 and any(image.parent != path for image in images)
         for image in images:
             parts = (top, *image.relative_to(path).parts) if image != path else (path.name,)
-            grade = next((known(part) for part in parts[:-1] if part in known), "")
+            grade = next((known(part) for part in reversed(parts[:-1]) if part in known), "")
             parts = parts[1:] if holds_folders and image != path else parts
             source = Source(image, "/".join(parts), parts[0] if len(parts) > 1 else "", grade)
             found.setdefault(image.resolve(), source)
@@ -60,6 +61,6 @@ def usual_table(paths: Sequence[Path]) -> Path | None:
 def with_table(sources: Sequence[Source], table: Path) -> list[Source]:
     entries = match_entries(read_table(table), [str(source.path.absolute()) for source in sources], table.name)
     return [
-        replace(source, specimen=entry.specimen, grade=entry.grade or source.grade) if entry else source
+        replace(source, specimen=entry.specimen, grade=entry.grade or source.grade, listed=True) if entry else source
         for source, entry in zip(sources, entries, strict=True)
     ]

@@ -108,8 +108,8 @@ def _best_entry(entries: Sequence[Entry], image: str, table: str) -> Entry | Non
 def _agreement(written: str, image: str) -> int:
     """How many parts of two paths agree from the end. 0 if they name different files."""
     ours, theirs = _parts(written), _parts(image)
-    if not ours[-1].endswith(IMAGE_SUFFIXES):
-        theirs[-1] = _stem(image)
+    if not (ours[-1].endswith(IMAGE_SUFFIXES) and theirs[-1].endswith(IMAGE_SUFFIXES)):
+        ours[-1], theirs[-1] = _stem(written), _stem(image)
     same = [mine == other for mine, other in zip(reversed(ours), reversed(theirs), strict=False)]
     depth = [*same, False].index(False)
     from_elsewhere = re.match(r"[/\\]|[a-zA-Z]:", written)  # the folders have since been moved

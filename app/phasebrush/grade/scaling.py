@@ -12,7 +12,7 @@ from phasebrush.grade.method import COLUMNS, GradingMethod
 
 _CLIP = 3  # standard deviations; one odd value must not outvote the rest
 _LEAST_SPREAD = 1e-3
-_AXES = 32  # a perceptron is slow and ARTMAP's boxes are empty in hundreds of dimensions
+_AXES = {"mlp": 32, "artmap": 8}  # a perceptron is slow and ARTMAP's boxes are empty in hundreds of dimensions
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -26,11 +26,12 @@ class Scaling:
     @classmethod
     def for_classifier(cls, method: GradingMethod, values: Floats, labels: Array) -> Scaling:
         scaling = cls.standardising(method.features, values, labels, _CLIP)
-        if method.classifier == "svm" or len(scaling.centre) <= _AXES:
+        if method.classifier not in _AXES or method.features != "combined":
             return scaling
+        count = _AXES[method.classifier]
         _, lengths, axes = np.linalg.svd(scaling.apply(values), full_matrices=False)
-        typical = np.sqrt(np.mean(lengths[:_AXES] ** 2) / len(values))
-        return replace(scaling, axes=axes[:_AXES].T / max(typical, _LEAST_SPREAD))
+        typical = np.sqrt(np.mean(lengths[:count] ** 2) / len(values))
+        return replace(scaling, axes=axes[:count].T / max(typical, _LEAST_SPREAD))
 
     @classmethod
     def standardising(cls, features: str, values: Floats, labels: Array, clip: float) -> Scaling:

@@ -21,7 +21,7 @@ from phasebrush.grade.scaling import Scaling
 LEAST_PER_GRADE = 2
 MOST_EXAMPLES = 20_000
 _FOLDS = 4
-_REACH = 1.5  # times the strangeness of a typical held-out specimen
+_REACH = 1.3  # times the strangeness of a typical held-out specimen
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -12,6 +12,7 @@ from phasebrush.errors import InputError
 from phasebrush.files.grading_export import GradingRecord
 from phasebrush.files.grading_file import load_grader
 from phasebrush.files.grading_sources import USUAL_TABLE, Source, find_sources, usual_table, with_table
+from phasebrush.files.grading_table import TABLE_SUFFIXES
 from phasebrush.files.images import read_image
 from phasebrush.files.output_folder import output_folder
 from phasebrush.files.project_file import is_project, load_project
@@ -36,7 +37,10 @@ class Seen:
 
 
 def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> tuple[list[Source], Path | None]:
-    """The images, and the table that was read for them."""
+    """The images, and the table that was read for them. A table alone stands for the images that it names."""
+    if len(paths) == 1 and table is None and paths[0].suffix.lower() in TABLE_SUFFIXES:
+        nearby = with_table(find_sources([paths[0].parent], grades), paths[0])
+        return [source for source in nearby if source.listed], paths[0]
     sources, table = find_sources(paths, grades), table or usual_table(paths)
     return (with_table(sources, table) if table else sources), table
 
@@ -44,9 +48,10 @@ def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> 
 def graded_sources(sources: Sequence[Source], order: Sequence[str]) -> list[Source]:
     """Each with its grade: that of the table or of a known folder, or else its folder's name."""
     spelled = Spelling(order)
+    not_grades = {source.folder for source in sources if source.grade and source.grade != source.folder}
     graded = []
     for source in sources:
-        if not (grade := source.grade or source.folder):
+        if not (grade := source.grade or (source.folder not in not_grades and source.folder)):
             raise InputError(f"{source.name} has no grade: put it in its grade's folder, or give that in a table.")
         graded.append(replace(source, grade=spelled(grade)))
     return graded
