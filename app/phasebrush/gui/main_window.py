@@ -108,6 +108,7 @@ class MainWindow(QMainWindow):
         event.ignore()  # so that an error in a guard keeps the window, and the work in it
         if all(guard() for guard in self.close_guards):
             remember("layout/geometry", self.saveGeometry())
+            self.hide()  # a kernel that is being compiled cannot be interrupted
             self.closed.emit()
             self.tasks.stop_all()
             self.bridge.close()

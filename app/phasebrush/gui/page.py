@@ -1,13 +1,16 @@
 """One workspace of the window, with the actions and header controls that exist only while it is shown."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
+from typing import ParamSpec
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QToolBar, QWidget
 
-from phasebrush.gui.menus import Menus, Shortcut
+from phasebrush.gui.menus import Menus
+
+Arguments = ParamSpec("Arguments")
 
 
 class Page(QWidget):
@@ -18,28 +21,13 @@ class Page(QWidget):
     def __init__(self, menus: Menus) -> None:
         super().__init__()
         self.menus = menus
+        self.add_action = self._adopting(menus.add)  # other pages may give its shortcut another meaning
         self.toolbar = QToolBar(iconSize=QSize(20, 20))
         self.hint = ""
         self.readings = QWidget()  # at the right end of the status bar; give it a layout
         self.on_drop: Callable[[list[Path]], object] | None = None  # None: dropped files are opened as usual
         self._own: list[QAction] = []
         self.shown = False
-
-    def add_action(
-        self,
-        place: str | QMenu,
-        text: str,
-        slot: Callable[[], object],
-        shortcut: Shortcut | Sequence[Shortcut] = (),
-        icon: str = "",
-        *,
-        checked: bool | None = None,
-        tip: str = "",
-    ) -> QAction:
-        """As `Menus.add`. Other pages may give the same shortcut another meaning."""
-        action = self.menus.add(place, text, slot, shortcut, icon, checked=checked, tip=tip)
-        self._adopt(action)
-        return action
 
     def add_submenu(self, place: str | QMenu, text: str) -> QMenu:
         menu = self.menus.submenu(place, text)
@@ -59,6 +47,14 @@ class Page(QWidget):
         for action in self._own:
             action.setVisible(shown)
         (self.entered if shown else self.left_behind).emit()
+
+    def _adopting(self, add: Callable[Arguments, QAction]) -> Callable[Arguments, QAction]:
+        def add_action(*arguments: Arguments.args, **options: Arguments.kwargs) -> QAction:
+            action = add(*arguments, **options)
+            self._adopt(action)
+            return action
+
+        return add_action
 
     def _adopt(self, action: QAction) -> None:
         self._own.append(action)

@@ -156,6 +156,13 @@ def test_odd_images_are_drawn(canvas, pixels):
     assert tuple(screen(canvas)[200, 300]) == GREEN
 
 
+def test_colour_is_shown_as_it_is_or_in_gray(canvas):
+    show(canvas, np.full((50, 50, 3), (200, 100, 0), np.uint8))
+    assert tuple(screen(canvas)[200, 300]) == (200, 100, 0)
+    canvas.set_contrast(Contrast(gray=True))
+    assert screen(canvas)[200, 300] == pytest.approx(0.299 * 200 + 0.587 * 100, abs=1)
+
+
 def test_the_scale_bar_is_as_long_as_it_says():
     assert scale_bar(0.5, 0.2) == (pytest.approx(125), "50 µm")
     assert scale_bar(4, 0.002) == (pytest.approx(100), "50 nm")

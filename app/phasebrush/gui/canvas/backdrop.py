@@ -21,6 +21,7 @@ class Contrast:
     stretch: bool = False  # spread an 8-bit image over the whole gray range; deeper images always are
     brightness: float = 0.0  # -1 to 1
     gain: float = 0.0  # -1 to 1
+    gray: bool = False  # a tint etch can have the overlay's own colours
 
 
 class Backdrop:
@@ -63,6 +64,8 @@ class Backdrop:
         if shown.dtype != np.uint8 or (black, white) != (0, 255):
             scale = 255 / (white - black)
             shown = cv2.addWeighted(shown, scale, shown, 0, -black * scale, dtype=cv2.CV_8U)
+        if contrast.gray and shown.ndim == 3:
+            shown = cv2.cvtColor(shown, cv2.COLOR_RGB2GRAY)
         return cv2.cvtColor(shown, cv2.COLOR_GRAY2BGRA if shown.ndim == 2 else cv2.COLOR_RGB2BGRA)
 
     def _levels(self, contrast: Contrast) -> tuple[float, float]:

@@ -37,8 +37,13 @@ class Navigation(QObject):
 
         self.contrast = ContrastPanel()
         self.contrast.changed.connect(canvas.set_contrast)
-        stretch = page.add_action("view/zoom", "Auto &Contrast", self.contrast.stretch.toggle, "C", checked=False)
-        self.contrast.stretch.toggled.connect(page.needs_field(stretch).setChecked)
+        for text, box, key in (
+            ("Auto &Contrast", self.contrast.stretch, "C"),
+            ("Show in &Gray", self.contrast.gray, "Shift+C"),
+        ):
+            box.toggled.connect(
+                page.needs_field(page.add_action("view/zoom", text, box.toggle, key, checked=False)).setChecked
+            )
 
         self.position, self.scale, self.zoom = (label(role="muted") for _ in range(3))
         for reading, widest in ((self.position, "x 00000  y 00000"), (self.zoom, "0000 %")):

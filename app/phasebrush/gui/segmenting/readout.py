@@ -15,7 +15,7 @@ from phasebrush.workspace.status import State, Status
 from phasebrush.workspace.workspace import Workspace
 
 _UNFAMILIAR = "This field looks unlike those that the model learnt from. Check the overlay, and brush on it."
-_FIRST_RUN = "The first result on a computer takes longer, as the code is compiled for it."
+_FIRST_RUN = "The very first result is slower"
 
 
 class Figures(QObject):
