@@ -42,7 +42,9 @@ def test_the_30_values_are_phasepacks_mean_amplitudes_with_scales_running_fastes
     np.testing.assert_allclose(describe(field).values[COLUMNS["phase-congruency"]], expected, rtol=tolerance)
 
 
-def test_the_map_is_equation_11_of_phasepacks_responses():
+@pytest.mark.parametrize("at_once", [4, 6])
+def test_the_map_is_equation_11_of_phasepacks_responses(monkeypatch, at_once):
+    monkeypatch.setattr("phasebrush.grade.congruency._PIXELS_AT_ONCE", at_once * FIELD.size)
     image = FIELD.astype(np.float32)
     responses, last_threshold = phasepack_responses(image)
     sigma = np.median(np.abs(responses[:, 0]), axis=(1, 2)) / np.sqrt(np.log(4)) * np.sum(2.1 ** -np.arange(5.0))

@@ -170,6 +170,13 @@ def test_compare_says_when_it_cannot_split_by_specimen(specimen, words):
     assert words in comparison.split
 
 
+@pytest.mark.parametrize("classifier", ["svm", "mlp", "artmap"])
+def test_compare_manages_with_the_fewest_images_from_two_specimens(classifier):
+    few = [replace(examples()[index], specimen=name) for index, name in zip((0, 1, 6, 2, 3, 8), "aabaab", strict=True)]
+    comparison = compare(few, methods=[GradingMethod(classifier=classifier)])
+    assert (comparison.by_specimen, comparison.scores[0].confusion.sum()) == (True, 6)
+
+
 def test_compare_counts_a_copy_once_and_names_one_with_another_grade():
     first, second, *_ = examples()
     copies = [replace(first, name="again"), replace(second, name="disputed", grade="PCC")]

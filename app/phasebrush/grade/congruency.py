@@ -14,6 +14,7 @@ _SHORTEST_WAVELENGTH, _SCALE_FACTOR, _BANDWIDTH = 3.0, 2.1, 0.55
 _NOISE_DEVIATIONS = 2
 _EPSILON = 1e-4
 _GRID = 192  # an amplitude is averaged over this many points squared
+_PIXELS_AT_ONCE = 20_000_000  # over all the orientations in work, at about 50 bytes each
 _STEPS = 16384  # entries of the radial table per cycle per pixel
 
 
@@ -74,10 +75,11 @@ def congruency_map(image: Floats, measured: Mask, job: Job = UNWATCHED) -> Float
         _sum_scales(responses, _noise_threshold(finest), sums)
         return sums
 
-    first, *others = parallel_map(energy_and_amplitude, range(ORIENTATIONS))
-    for sums in others:
-        first += sums
-    congruency: Floats = first[0] / (first[1] + np.float32(_EPSILON)) * measured
+    total, at_once = np.zeros((2, rows, columns), np.float32), max(1, _PIXELS_AT_ONCE // image.size)
+    for start in range(0, ORIENTATIONS, at_once):
+        for sums in parallel_map(energy_and_amplitude, range(ORIENTATIONS)[start : start + at_once]):
+            total += sums
+    congruency: Floats = total[0] / (total[1] + np.float32(_EPSILON)) * measured
     return congruency
 
 

@@ -100,12 +100,12 @@ def fit(training: TrainingSet, method: GradingMethod, job: Job = UNWATCHED) -> F
             job.progress(number * len(settings) + index + 1, len(folds) * len(settings) + 1)
             scores[index, held_out] = learner.score(weights, inputs)
         tested |= held_out
-    if not tested.any():
-        raise InputError("The graded images are copies of each other, so there is too little to learn from.")
-    trials = [_trial(each[tested], training.labels[tested]) for each in scores]
-    best = trials.index(min(trials))
+    setting, sharpness = settings[len(settings) // 2], 1.0  # for a fold of a comparison with one image per grade
+    if folds:
+        trials = [_trial(each[tested], training.labels[tested]) for each in scores]
+        setting, sharpness = settings[trials.index(min(trials))], min(trials)[2]
     scaling, lesson = _lesson(training, method)
-    return Fit(method, settings[best], scaling, next(learner.fit_each(lesson, [settings[best]])), trials[best][2])
+    return Fit(method, setting, scaling, next(learner.fit_each(lesson, [setting])), sharpness)
 
 
 @one_blas_thread()
@@ -116,6 +116,8 @@ def reach(training: TrainingSet) -> float:
         known, new = training.part(~held_out), training.part(held_out)
         strangeness = Likeness(known.values, known.labels).strangeness(new.values)
         typical += [np.median(strangeness[new.kin == specimen]) for specimen in np.unique(new.kin)]
+    if not typical:
+        raise InputError("The graded images are copies of each other, so there is too little to learn from.")
     return _REACH * float(np.median(typical))
 
 

@@ -59,7 +59,7 @@ def _squash(values: Floats) -> None:
 
 
 @kernel(fastmath=True)
-def _move(layer: Floats, slopes: Floats, history: Floats, stride: float) -> None:
+def _move(layer: Floats, slopes: Floats, history: Floats, stride: np.float32) -> None:
     weights, slopes, means, squares = layer.reshape(-1), slopes.reshape(-1), history[0].ravel(), history[1].ravel()
     biases_from = layer.size - layer.shape[1]
     for index in range(layer.size):
