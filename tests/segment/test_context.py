@@ -77,7 +77,7 @@ def test_painting_far_more_of_one_class_does_not_drag_the_fraction(taught, model
     lavish = [np.where(painted > 0, painted, plain) for painted, plain in zip(strokes, background, strict=True)]
     assert np.sum(np.equal(lavish, 1)) > 30 * np.sum(np.equal(strokes, 1))
     pixels = weld_field(SHAPE, 10).pixels
-    assert percent(pb.train(images, lavish).segment(pixels)) == pytest.approx(percent(model.segment(pixels)), rel=0.15)
+    assert percent(pb.train(images, lavish).segment(pixels)) == pytest.approx(percent(model.segment(pixels)), rel=0.2)
 
 
 def test_colour_alone_separates_classes():

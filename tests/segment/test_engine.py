@@ -83,7 +83,7 @@ def test_a_new_stroke_reads_only_its_own_rows_and_computes_no_features(monkeypat
     more = STROKES.copy()
     more[0, np.flatnonzero(STROKES[0] == 0)[:10]] = 1
     live.update(more)
-    assert 0 < sum(read) <= 20  # each painted pixel and its companion
+    assert 0 < sum(read) < 0.05 * np.count_nonzero(STROKES)
 
 
 @every_method

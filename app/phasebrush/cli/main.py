@@ -2,6 +2,7 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -35,6 +36,9 @@ def main(words: Sequence[str] | None = None) -> int:
         return int(command.run(parser.parse_args(words)))
     except InputError as error:
         return _fail(str(error))
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         return _fail(f"Cannot use {error.filename}: {error.strerror}." if error.filename else f"{error}.")
     except MemoryError:

@@ -3,7 +3,7 @@
 People brush the middle of wide areas, so strokes alone never show a phase's rim or the matrix between two islands,
 and a colony of islands comes out as one blob. Each painted pixel therefore brings one companion. Half are the ends
 of walks that stay at the painted gray, and take the painted class. The others lie a few pixels away, and count
-only if their gray rules out every class but one, and that one is not the painted class.
+only if their gray rules out every class but one, in which the painted class lies as islands.
 """
 
 import numpy as np
@@ -16,12 +16,14 @@ from phasebrush.features.tiles import TILE, by_tile, grown
 from phasebrush.segment.fair_sample import chance
 
 _LONGEST_WALK, _LEGS = 128, 7
+_ROOMIER = 1.5  # how much farther a class's walks get than those of a class that lies as islands in it
 _NEAR = 6  # pixels
 _WALK_WEIGHT, _NEAR_WEIGHT = 2.0, 1.2
 _SAME_GRAY, _GRAY_BLUR = 0.35, 0.12  # in units of the edges' contrast
 _ODDS = 2.5, 10  # of the likeliest class by gray against the next: from no weight to full weight
 _CROSS = np.array([(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0)])
 _BINS = np.linspace(-4, 4, 257)
+_SPREAD = (1 + np.square((_BINS[:, None] - _BINS) / _GRAY_BLUR) / 3) ** -2
 
 
 def walks(index: Array) -> Mask:
@@ -30,9 +32,10 @@ def walks(index: Array) -> Mask:
 
 
 def companions(features: ContextFeatures, index: Array, job: Job) -> tuple[Array, Floats]:
-    """Each painted position's companion, and (n, 3): its own evened gray, and the least and greatest at the companion."""
+    """Each painted position's companion, and (n, 4) notes: the position's evened gray, the least and the greatest
+    around the companion, and the distance between the two."""
     width = features.shape[1]
-    found, grays = np.empty_like(index), np.empty((len(index), 3), np.float32)
+    found, notes = np.empty_like(index), np.empty((len(index), 4), np.float32)
 
     def search(group: tuple[Window, Array]) -> None:
         job.check()
@@ -51,27 +54,33 @@ def companions(features: ContextFeatures, index: Array, job: Job) -> tuple[Array
         gray = (sharp + soft) / 2
         around = np.clip(ends[:, None] + _CROSS, 0, np.array(gray.shape) - 1)
         near = gray[around[..., 0], around[..., 1]]
-        grays[ranks] = np.stack([gray[starts[:, 0], starts[:, 1]], near.min(axis=1), near.max(axis=1)], axis=1)
+        own = gray[starts[:, 0], starts[:, 1]]
+        notes[ranks] = np.stack([own, near.min(axis=1), near.max(axis=1), np.hypot(*(ends - starts).T)], axis=1)
 
     parallel_map(search, by_tile(index, features.shape, TILE))
-    return found, grays
+    return found, notes
 
 
-def companion_labels(labels: Labels, weights: Floats, grays: Floats, walking: Mask) -> tuple[Labels, Floats]:
+def companion_labels(labels: Labels, weights: Floats, notes: Floats, walking: Mask) -> tuple[Labels, Floats]:
     """Each companion's class, 0 if it has none, and its weight."""
+    by_gray, certainty = _class_by_gray(labels, weights, notes)
+    room = np.bincount(labels, weights * walking * notes[:, 3]) / (np.bincount(labels, weights * walking) + 1e-9)
+    found = np.where(walking, labels, np.where(room[by_gray] > _ROOMIER * room[labels], by_gray, 0)).astype(np.uint8)
+    # A rare class's few pixels each weigh much; the companions that bound them must weigh as much in their class.
+    totals = np.bincount(labels, weights)
+    return found, weights * np.where(walking, _WALK_WEIGHT, _NEAR_WEIGHT * certainty * totals[found] / totals[labels])
+
+
+def _class_by_gray(labels: Labels, weights: Floats, notes: Floats) -> tuple[Labels, Floats]:
+    """The one class whose painted grays fit all around each companion, or 0; and how clearly, from 0 to 1."""
     classes = np.unique(labels)
-    bins = np.searchsorted(_BINS[1:], grays).clip(max=len(_BINS) - 1)
-    spread = (1 + np.square((_BINS[:, None] - _BINS) / _GRAY_BLUR) / 3) ** -2
-    likelihoods = np.array([spread @ np.bincount(bins[:, 0], weights * (labels == k), len(_BINS)) for k in classes])
+    bins = np.searchsorted(_BINS[1:], notes[:, :3]).clip(max=len(_BINS) - 1)
+    likelihoods = np.array([_SPREAD @ np.bincount(bins[:, 0], weights * (labels == k), len(_BINS)) for k in classes])
     likelihoods = likelihoods / likelihoods.max(axis=1, keepdims=True) + 0.003
     ranked = np.sort(likelihoods, axis=0)
     certainty = np.interp(ranked[-1] / ranked[-2], _ODDS, (0, 1))[bins[:, 1:]].min(axis=1)
     darkest, brightest = classes[likelihoods.argmax(axis=0)][bins[:, 1:]].T
-    by_gray = np.where((certainty > 0.01) & (darkest == brightest), darkest, 0)
-    found = np.where(walking, labels, np.where(by_gray == labels, 0, by_gray)).astype(np.uint8)
-    # A rare class's few pixels each weigh much; the companions that bound them must weigh as much in their class.
-    counts = np.bincount(labels, weights)
-    return found, weights * np.where(walking, _WALK_WEIGHT, _NEAR_WEIGHT * certainty * counts[found] / counts[labels])
+    return np.where((certainty > 0.01) & (darkest == brightest), darkest, 0), certainty
 
 
 @kernel()

@@ -20,7 +20,8 @@ from phasebrush.segment.opf import Forest, SpanningTree
 from phasebrush.segment.placement import Placement
 from phasebrush.segment.route import ClassifyTile, reused
 
-_OPF_AXES, _OPF_AXIS_WEIGHT = 2, 0.3
+_OPF_WIDTH = 5  # OPF's search slows steeply with more
+_OPF_AXIS_WEIGHT = 0.3
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -28,7 +29,7 @@ class _Samples:
     index: Array
     labels: Labels
     weights: Floats
-    tables: list[Array]  # the rows, the companions' rows, the companions' positions, and the gray of both
+    tables: list[Array]  # the rows, the companions' rows, the companions' positions, and the notes on them
     free: Mask  # the companion is neither painted nor excluded
     vividness: Floats
 
@@ -41,15 +42,14 @@ class ContextRoute:
         self, features: ContextFeatures, placement: Placement, strokes: Marks, before: _Samples | None, job: Job
     ) -> _Samples:
         painted, labels = strokes.marked(MOST_CANDIDATES)
-        index, measured = placement.seen_index(painted)
-        painted, labels = painted[measured], labels[measured]
+        index = placement.seen_index(painted)
         kept, weights = drawn(labels, worth(strokes, painted, labels), chance(painted, 0))
         order = np.argsort(index[kept], kind="stable")
         index, labels, weights = index[kept][order], labels[kept][order], weights[order]
 
         def read(new: Array) -> list[Array]:
-            found, grays = companions(features, new, job)
-            return [*np.split(features.rows(np.hstack([new, found]), job), 2), found, grays]
+            found, notes = companions(features, new, job)
+            return [*np.split(features.rows(np.hstack([new, found]), job), 2), found, notes]
 
         tables = reused(index, *((before.index, before.tables) if before else (index[:0], [])), read)
         found = placement.field_index(tables[2])
@@ -60,10 +60,10 @@ class ContextRoute:
         columns = zip(
             *((each.index, each.labels, each.weights, each.free, *each.tables) for each in samples), strict=True
         )
-        index, labels, weights, free, rows, other_rows, _, grays = map(np.concatenate, columns)
+        index, labels, weights, free, rows, other_rows, _, notes = map(np.concatenate, columns)
         kept, weights = drawn(labels, weights, chance(index, 15))
         labels = labels[kept]
-        other_labels, other_weights = companion_labels(labels, weights, grays[kept], walks(index[kept]))
+        other_labels, other_weights = companion_labels(labels, weights, notes[kept], walks(index[kept]))
         used = free[kept] & (other_labels > 0)
         painted = len(labels)
         rows, labels = np.vstack([rows[kept], other_rows[kept[used]]]), np.hstack([labels, other_labels[used]])
@@ -94,8 +94,11 @@ def _with_forest(mixture: Mixture, rows: Array, labels: Labels, painted: int) ->
     agreed = classes[mixture.outputs(rows).argmax(axis=1)] == labels
     agreed[:painted] |= ~np.isin(labels[:painted], labels[agreed])
     centres, axes = mixture.centres.shape
-    directions = np.vstack([np.zeros((centres, _OPF_AXES)), _OPF_AXIS_WEIGHT * np.eye(axes, _OPF_AXES)])
-    mixture = replace(mixture, readout=np.hstack([mixture.readout, directions], dtype=np.float32))
+    # The posteriors sum to a constant, so an orthonormal basis holds them in one column less.
+    posteriors = mixture.readout @ np.linalg.svd(np.eye(len(classes)) - 1 / len(classes))[0][:, :-1]
+    extra = max(0, _OPF_WIDTH - posteriors.shape[1])
+    directions = np.vstack([np.zeros((centres, extra)), _OPF_AXIS_WEIGHT * np.eye(axes, extra)])
+    mixture = replace(mixture, readout=np.hstack([posteriors, directions], dtype=np.float32))
     return Fitted(mixture, SpanningTree.of(mixture.outputs(rows[agreed]), labels[agreed]).forest())
 
 

@@ -64,8 +64,8 @@ class Engine:
 
         taught = [self._teach(key, field, job) for key, field in zip(keys, brushed, strict=True)]
         self._taught = dict(zip(keys, taught, strict=True))
-        keys = [key for key in keys if len(self._taught[key].samples.labels)]
-        taught = [self._taught[key] for key in keys]
+        keys = [key for key, each in zip(keys, taught, strict=True) if len(each.samples.labels)]
+        taught = [each for each in taught if len(each.samples.labels)]
         classes = {int(label) for each in taught for label in np.flatnonzero(np.bincount(each.samples.labels))}
         _need_two_classes(classes, "painted outside the excluded areas")
         job.check()
@@ -102,8 +102,9 @@ class Engine:
         if before and before.strokes == field.strokes:
             return before
         opened = self._open(key, field, job, keep=True)
+        strokes = opened.placement.measured_part(field.strokes)
         samples = self._routes[key[1]].samples(
-            opened.features, opened.placement, field.strokes, before and before.samples, job
+            opened.features, opened.placement, strokes, before and before.samples, job
         )
         self._taught[key] = _Taught(field.strokes, samples, opened.survey)
         return self._taught[key]

@@ -9,7 +9,8 @@ MOST_CANDIDATES = 100_000  # of a class on one field
 _MOST_ROWS = 2000  # of a class
 _CELL = 64
 _FEW = 300  # painted pixels in a cell that all count in full: a thin stroke or two
-_DEPTHS = (3, 6, 12)
+_DEPTHS = (3, 6, 12)  # pixels from a stroke's edge, past each of which a pixel counts `_DEEPER` times as much
+_DEEPER = 0.3
 
 
 def chance(index: Array, draw: int) -> Array:
@@ -32,9 +33,6 @@ def worth(strokes: Marks, index: Array, labels: Labels) -> Floats:
         around = (np.clip(index + step * depth, 0, strokes.size - 1) for step in (-width, -1, 1, width))
         weights[sum(strokes.at(places) == labels for places in around) >= 3] *= _DEEPER
     return weights
-
-
-_DEEPER = 0.2
 
 
 def drawn(labels: Labels, weights: Floats, chances: Floats) -> tuple[Array, Floats]:

@@ -51,7 +51,7 @@ class _Samples:
 
     @property
     def keys(self) -> Array:
-        return self.index * 256 + self.labels
+        return np.add(self.index * 256, self.labels, dtype=np.int64)
 
 
 _NO_SAMPLES = _Samples(
@@ -73,8 +73,7 @@ class GaborRoute:
             raise InputError("Gabor-19 takes at most 20 million painted pixels on a field: erase some, or use Context.")
         before = before or _NO_SAMPLES
         index, labels = strokes.marked()
-        index, measured = placement.seen_index(index)
-        keys = np.sort(index * 256 + labels[measured], kind="stable")
+        keys = np.sort(placement.seen_index(index) * 256 + labels, kind="stable")
         keys = keys[np.diff(keys, prepend=-1) > 0]  # on a field that was scaled down, painted pixels merge
         index, labels = keys >> 8, keys.astype(np.uint8)
         (rows,) = reused(index, before.index, [before.rows], lambda new: [features.rows(new, job)])

@@ -17,7 +17,7 @@ _WHOLE_CLASS = 0.15  # how much of a class's whole scatter is added to that insi
 _SHARPNESS = 0.35  # the centres' variance, in squared widths of a bell
 _SURVEY_WEIGHT = 0.1  # of all unpainted pixels together, where the painted ones weigh 1
 _RIDGE = 0.003
-_PRIOR_POWER = 0.15  # the priors lean only this much toward the shares, or a rich field would be pulled down
+_PRIOR_POWER = 0.4  # priors lean only this far toward the training fields, or a richer field would be pulled down
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -84,25 +84,32 @@ def _projection(classes: list[_Class]) -> Floats:
 def _bell_weights(classes: list[_Class], axes: Floats, centres: Floats, survey: Floats) -> Floats:
     """Least squares to the class indicators, which estimates the posteriors.
 
-    A first fit with equal priors, whatever was painted, finds the classes' shares of the fields. In the second,
-    every unpainted pixel votes faintly for those shares, so that a look which nobody has painted does not go
-    to a rare class by chance.
+    Strokes say how much someone painted, not how common a look is. So a first fit gives each class the same weight,
+    and finds how much of the fields each look covers. The second takes its priors from that. In it every unpainted
+    pixel also votes faintly for the classes' shares, so that what nobody painted does not go to a rare class by chance.
     """
-    products, sums = [], []
-    groups = [(each.rows @ axes, each.weights) for each in classes] + [(survey, np.full(len(survey), 1 / len(survey)))]
-    for points, weights in groups:
-        roots = np.sqrt(weights, dtype=float)
-        heights = bells(points, centres) * roots[:, None]
-        products.append(heights.T @ heights)
-        sums.append(roots @ heights)
+    ranks = np.arange(len(classes))
+    owners = np.repeat(ranks, [len(each.centres) for each in classes])
+    labels = np.repeat(ranks, [len(each.rows) for each in classes])
+    weights = np.hstack([each.weights for each in classes])
+    painted = bells(np.vstack([each.rows @ axes for each in classes]), centres)
+    unpainted = bells(survey, centres)
     penalty = _RIDGE * bells(centres.astype(float), centres.astype(float)) + 1e-7 * np.eye(len(centres))
-    count = len(classes)
 
-    def solve(shares: Floats, faintly: float) -> Floats:
-        priors = (shares + 0.01) ** _PRIOR_POWER
-        says = np.append(priors / priors.sum(), faintly)
-        targets = np.vstack([np.eye(count), shares]) - 1 / count
-        return np.linalg.solve(np.tensordot(says, products, 1) + penalty, (np.transpose(sums) * says) @ targets)
+    def solve(heights: Floats, targets: Floats, says: Floats) -> Floats:
+        roots = np.sqrt(says, dtype=float)[:, None]
+        scaled = heights * roots
+        return np.linalg.solve(scaled.T @ scaled + penalty, scaled.T @ ((targets - 1 / len(classes)) * roots))
 
-    found = (bells(survey, centres) @ solve(np.full(count, 1 / count), 0)).argmax(axis=1)
-    return solve(np.bincount(found, minlength=count) / len(found), _SURVEY_WEIGHT)
+    def nearest_looks(heights: Floats, classes: Array) -> Array:
+        looks: Array = (heights * (classes[:, None] == owners)).argmax(axis=1)
+        return looks
+
+    indicators = np.eye(len(classes))[labels]
+    found = (unpainted @ solve(painted, indicators, weights / len(classes))).argmax(axis=1)
+    looks = nearest_looks(painted, labels)
+    cover = np.bincount(nearest_looks(unpainted, found), minlength=len(centres)) + 1
+    weights = weights * (cover[looks] / np.bincount(looks, weights)[looks]) ** _PRIOR_POWER
+    shares = np.tile(np.bincount(found, minlength=len(classes)) / len(found), (len(found), 1))
+    says = np.hstack([weights / weights.sum(), np.full(len(found), _SURVEY_WEIGHT / len(found))])
+    return solve(np.vstack([painted, unpainted]), np.vstack([indicators, shares]), says)

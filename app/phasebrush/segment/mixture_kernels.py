@@ -42,7 +42,7 @@ class TileMixture:
 
 
 def decided(scores: Floats, classes: Labels, window: Window) -> tuple[Labels, Labels]:
-    """Labels and doubt at full size, for a window in the tile's coordinates, from (classes, rows, columns) at step 2."""
+    """Labels and doubt for a window in the tile's coordinates, from (classes, rows, columns) at step 2."""
     rows, columns = (slice(side.start + 2 * MARGIN, side.stop + 2 * MARGIN) for side in window)
     labels, doubt = _decide(scores, classes, rows.start, rows.stop)
     return labels[:, columns], doubt[:, columns]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from phasebrush.arrays import Array, Mask, Shape, Window
 from phasebrush.errors import InputError
 from phasebrush.features.fill import filled, measured_window
+from phasebrush.marks import Marks
 from phasebrush.micrograph import MOST_PIXELS, Micrograph
 
 SAME_SCALE = 0.02  # two calibrations of one objective differ by this much
@@ -28,7 +30,7 @@ def zoom_between(field_um: float | None, model_um: float | None) -> float:
     return field_um / model_um
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class Placement:
     excluded: Mask  # of the whole field
     window: Window  # the part of the field that is seen
@@ -50,6 +52,13 @@ class Placement:
             pixels = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
         return cls(micrograph.excluded, window, (pixels.shape[0], pixels.shape[1])), pixels
 
+    def measured_part(self, strokes: Marks) -> Marks:
+        return strokes.filled(self._exclusion, 0)
+
+    @cached_property
+    def _exclusion(self) -> Marks:
+        return Marks.from_dense(self.excluded)
+
     @property
     def window_shape(self) -> Shape:
         return self.window[0].stop - self.window[0].start, self.window[1].stop - self.window[1].start
@@ -59,12 +68,10 @@ class Placement:
         scaled: Array = (2 * positions + 1) * self.shape[axis] // (2 * self.window_shape[axis])
         return scaled
 
-    def seen_index(self, index: Array) -> tuple[Array, Mask]:
-        """Positions in the field's reading order, in the classifier's; and which were measured, and so are given."""
+    def seen_index(self, index: Array) -> Array:
+        """Measured positions in the field's reading order, in the classifier's."""
         rows, columns = np.divmod(index, self.excluded.shape[1])
-        measured = ~self.excluded[rows, columns]
-        rows, columns = rows[measured] - self.window[0].start, columns[measured] - self.window[1].start
-        return self.seen(0, rows) * self.shape[1] + self.seen(1, columns), measured
+        return self.seen(0, rows - self.window[0].start) * self.shape[1] + self.seen(1, columns - self.window[1].start)
 
     def field_index(self, seen_index: Array) -> Array:
         rows, columns = (

@@ -34,7 +34,7 @@ class Route(Protocol):
     def features(self, pixels: Array, side: int, job: Job) -> Features: ...
 
     def samples(self, features: Any, placement: Placement, strokes: Marks, before: Any, job: Job) -> Samples:
-        """The rows under these strokes. Those in `before`, the same field's last samples or None, are not read again."""
+        """The rows under these strokes. Those in `before`, the field's last samples or None, are not read again."""
 
     def fit(self, samples: Sequence[Any], survey: Array, classifier: str) -> Fitted: ...
 
