@@ -1,0 +1,105 @@
+"""Brushing beside the forest: `python -m tests.benchmarks.segment [quality [FOLDER] | speed | large]`.
+
+FOLDER holds `images/` and `masks/` with equal file names, or folders that do. Without it, fields are synthetic.
+"""
+
+import resource
+import sys
+import time
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+import phasebrush as pb
+from phasebrush.files.images import find_images
+from phasebrush.files.label_images import read_truth
+from phasebrush.synthetic.strokes import strokes_from
+from phasebrush.synthetic.weld import weld_field
+from tests.benchmarks import forest
+from tests.brusher import corrected, overlap
+
+
+class LiveForest:
+    def __init__(self, image):
+        self._table = forest.feature_table(image)
+
+    def update(self, strokes):
+        return forest.fit([self._table], [strokes]).predict(self._table).reshape(strokes.shape)
+
+
+METHODS = {
+    "context, Bayes": pb.LiveSegmenter,
+    "context, OPF": partial(pb.LiveSegmenter, classifier="opf"),
+    "Gabor-19, Bayes": partial(pb.LiveSegmenter, features="gabor19"),
+    "Gabor-19, OPF": partial(pb.LiveSegmenter, features="gabor19", classifier="opf"),
+    "forest": LiveForest,
+}
+
+
+def brush(method, image, truth, rounds):
+    """Two strokes in each class, then three corrections a round: each round's labels and seconds."""
+    strokes = strokes_from(truth, 2)
+    start = time.perf_counter()
+    live = method(image)
+    for _ in range(rounds + 1):
+        labels = live.update(strokes)
+        yield labels, time.perf_counter() - start
+        strokes = corrected(strokes, labels, truth, 3)
+        start = time.perf_counter()
+
+
+def scores(labels, truth):
+    classes = [k for k in np.unique(truth) if k and np.mean(truth == k) >= 0.005]
+    errors = [abs(np.mean(labels[truth > 0] == k) - np.mean(truth[truth > 0] == k)) for k in classes]
+    return np.mean([overlap(labels, truth, k) for k in classes]), 100 * max(errors)
+
+
+def fields(folder):
+    if folder is None:
+        return [(weld.pixels, weld.two_class) for weld in (weld_field((512, 640), seed) for seed in range(100, 106))]
+    paths = [path for images in sorted(Path(folder).glob("**/images")) for path in find_images(images)]
+    images = [pb.read_image(path).pixels for path in paths]
+    masks = [path.parents[1] / "masks" / path.name for path in paths]
+    return [(image, read_truth(mask, image.shape[:2])) for image, mask in zip(images, masks, strict=True)]
+
+
+def quality(folder=None):
+    pairs = fields(folder)
+    print(f"{len(pairs)} fields: mean IoU and worst fraction error in points, after 0, 9 and 18 corrections")
+    for name, method in METHODS.items():
+        runs = [[scores(labels, truth) for labels, _ in brush(method, image, truth, 6)] for image, truth in pairs]
+        print(f"{name:18}", *(f"{iou:8.3f} {error:5.2f}" for iou, error in np.mean(runs, axis=0)[::3]), flush=True)
+
+
+def speed():
+    small, weld = weld_field((128, 128)), weld_field((1536, 2048), 100)
+    print("3 megapixels, three classes, synthetic: seconds to the first overlay, and after a correction")
+    for name, method in METHODS.items():
+        list(brush(method, small.pixels, small.truth, 1))
+        first, *later = (seconds for _, seconds in brush(method, weld.pixels, weld.truth, 3))
+        print(f"{name:18}{first:8.3f}{np.median(later):8.3f}", flush=True)
+
+
+def large():
+    weld = weld_field((1000, 1000), 100)
+    strokes = strokes_from(weld.two_class, 12)
+    pb.LiveSegmenter(weld.pixels).update(strokes)
+    print("megapixels, seconds to the first overlay and after a correction, peak memory of the process in MB")
+    for side in (1, 3, 10):
+        painted = np.zeros((1000 * side,) * 2, np.uint8)
+        painted[:1000, :1000] = strokes
+        start = time.perf_counter()
+        live = pb.LiveSegmenter(np.tile(weld.pixels, (side, side)))
+        live.update(painted)
+        middle = time.perf_counter()
+        painted[500, 500:540] = 1
+        live.update(painted)
+        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+        print(f"{side**2:6}{middle - start:8.2f}{time.perf_counter() - middle:8.2f}{peak:8.0f}", flush=True)
+
+
+if __name__ == "__main__":
+    parts = {part.__name__: part for part in (large, speed, quality)}
+    for chosen in sys.argv[1:2] or parts:
+        parts[chosen](*sys.argv[2:])
