@@ -1,3 +1,4 @@
+import shutil
 import subprocess
 import sys
 import threading
@@ -16,6 +17,7 @@ from phasebrush.gui.settings import recalled_method
 from phasebrush.gui.theme import THEMES
 from phasebrush.gui.widgets import Section
 from phasebrush.segment.method import Method
+from phasebrush.workspace import document
 from tests.user import screen
 
 
@@ -138,19 +140,25 @@ def test_closing_in_mid_computation_leaves_no_thread(user):
     assert {thread.name.rpartition("_")[0] for thread in threading.enumerate()} <= {"", "phasebrush-pool"}
 
 
-def test_an_unexpected_error_saves_the_work_says_so_and_is_logged(user, qtbot, home):
+def test_an_unexpected_error_saves_the_work_says_so_and_is_logged(user, qtbot, home, tmp_path, monkeypatch):
+    monkeypatch.setattr(document, "AUTOSAVE_SECONDS", 3600)  # so that only the error can have saved it
     hook = sys.excepthook
-    CrashReporter(user.window)
+    CrashReporter(user.start())
     user.open_sample()
     user.drag((300, 300), (300, 340))
+    strokes = user.workspace.field.strokes
     QTimer.singleShot(0, lambda: 1 / 0)
     qtbot.waitUntil(log_path().exists)
     (message,) = user.errors()
     assert "saved for recovery" in message
     assert str(log_path()) in message
-    assert [file for file in (home / "recovery").rglob("*") if file.is_file() and file.stat().st_size]
     assert "ZeroDivisionError" in log_path().read_text("utf-8")
 
+    shutil.copytree(home, tmp_path / "after a kill", ignore=lambda _, names: [n for n in names if n.endswith(".lock")])
     user.window.close_guards.clear()
     user.window.close()
     assert sys.excepthook is hook
+    monkeypatch.setenv("PHASEBRUSH_HOME", str(tmp_path / "after a kill"))
+    user.will_answer("Recover")
+    user.start()
+    assert user.workspace.field.strokes == strokes

@@ -34,7 +34,9 @@ class Bridge(QObject):
         self._closed = self.holding_back = False
         self._hold_timer = QTimer(self, singleShot=True, interval=_HOLD_BACK_MS)
         self._hold_timer.timeout.connect(self._deliver)
-        self._status: Status | None = None
+        self.status = (
+            workspace.status
+        )  # as of the last `changed`, less its progress; reading it anew visits every field
         self.awaited = 0  # futures whose outcome has not been delivered
         self._segmenting = Task("Segmenting", workspace.pause)
         self._adding = Task("Reading images", workspace.stop_adding)
@@ -105,9 +107,9 @@ class Bridge(QObject):
             only_progress = (
                 change == Change.STATUS
                 and status.progress is not None
-                and self._status == replace(status, progress=None)
+                and self.status == replace(status, progress=None)
             )
-            self._status = replace(status, progress=None)
+            self.status = replace(status, progress=None)
             if not only_progress:
                 self.changed.emit(change)
         for tile in tiles:

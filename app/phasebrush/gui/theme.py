@@ -35,12 +35,12 @@ class Colours:
 THEMES = {
     "light": Colours(
         window="#f3f4f6", panel="#ffffff", raised="#e9ebef", chosen="#ffffff", border="#d3d7de", canvas="#dde0e5",
-        text="#1b2129", muted="#5a6472", faint="#a3aab5", accent="#0b66c3", on_accent="#ffffff",
+        text="#1b2129", muted="#5a6472", faint="#949ca8", accent="#0b66c3", on_accent="#ffffff",
         selection="#dbeafb", good="#0a7553", warning="#9a5b00", bad="#b9302a",
     ),
     "dark": Colours(
         window="#1b1e23", panel="#23272e", raised="#30353e", chosen="#4d5664", border="#3a404a", canvas="#111316",
-        text="#e7eaee", muted="#9ba4b0", faint="#616975", accent="#5aa9f2", on_accent="#0b1a29",
+        text="#e7eaee", muted="#9ba4b0", faint="#747e8b", accent="#5aa9f2", on_accent="#0b1a29",
         selection="#27405a", good="#4cc79a", warning="#eeb04e", bad="#f48079",
     ),
 }  # fmt: skip

@@ -21,13 +21,13 @@ _FIRST_RUN = "The very first result is slower"
 class Figures(QObject):
     def __init__(self, window: MainWindow) -> None:
         super().__init__(window)
-        self._workspace, self._page = window.workspace, window.page
+        self._workspace, self._bridge, self._page = window.workspace, window.bridge, window.page
         self._first_run = recall("compiled_version", "") != __version__
         window.bridge.changed.connect(self._refresh)
         window.page.blind_changed.connect(self._refresh)
 
     def _refresh(self) -> None:
-        status = self._workspace.status
+        status = self._bridge.status
         shown = readout(self._workspace, status)
         if self._first_run and status.state is State.WORKING:
             shown = replace(shown, trend=Note(_FIRST_RUN))
