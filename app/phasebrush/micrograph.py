@@ -50,7 +50,7 @@ def refuse_oversize(rows: int, columns: int) -> None:
 def gray(pixels: Array) -> Floats:
     """Luma as float32, in the pixels' own units. Equal channels give exactly their common value."""
     if pixels.ndim == 2:
-        return pixels.astype(np.float32)
-    red, green, blue = (pixels[..., channel].astype(np.float32) for channel in range(3))
+        return pixels.astype(np.float32, "C")
+    red, green, blue = (pixels[..., channel].astype(np.float32, "C") for channel in range(3))
     luma: Floats = green + _LUMA[0] * (red - green) + _LUMA[2] * (blue - green)
     return luma

@@ -9,6 +9,7 @@ import numpy as np
 from phasebrush.arrays import Array, Window
 from phasebrush.compute import UNWATCHED, Job, one_blas_thread
 from phasebrush.errors import InputError
+from phasebrush.features.fill import filled
 from phasebrush.features.tiles import TILE
 from phasebrush.marks import Marks
 from phasebrush.micrograph import Micrograph
@@ -133,7 +134,9 @@ class Engine:
 def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] | None = None) -> None:
     """Compile the kernels of these methods, by default all, or load them from numba's cache."""
     rng = np.random.default_rng(0)
-    micrograph = Micrograph(rng.integers(256, size=(40, 40), dtype=np.uint8), np.eye(40, dtype=bool))
+    colour, excluded = rng.integers(256, size=(40, 40, 3), dtype=np.uint8), np.eye(40, dtype=bool)
+    filled(colour, excluded)
+    micrograph = Micrograph(colour[..., 0], excluded)
     strokes = rng.integers(3, size=(40, 40), dtype=np.uint8)
     for method in methods or [Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS]:
         engine = Engine()
