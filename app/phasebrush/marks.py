@@ -30,6 +30,10 @@ class Marks:
         return cls((labels.shape[0], labels.shape[1]), starts, flat[starts].astype(np.uint8))
 
     def dense(self, window: Window | None = None) -> Labels:
+        if window is None and 16 * sum(self.counts.values()) < self.size:  # `repeat` would hold the GIL for long
+            labels = np.zeros(self.shape, np.uint8)
+            labels.put(*self.marked())
+            return labels
         height, width = self.shape
         rows, columns = window or (slice(0, height), slice(0, width))
         begin, end = rows.start * width, rows.stop * width

@@ -29,8 +29,7 @@ def assemble(
     shape, window = placement.window_shape, placement.window
     if placement.shape != shape:
         classify = _at_field_scale(classify, placement, side, job)
-    labels, doubt = strokes.dense(), np.zeros(strokes.shape, np.uint8)
-    np.putmask(labels, placement.excluded, 0)
+    labels, doubt = placement.measured_part(strokes).dense(), np.zeros(strokes.shape, np.uint8)
     view = within(visible or window, window)
     tiles = sorted(tiles_of(shape, side), key=lambda tile: (not _overlap(tile, view), _distance(tile, view)))
     done: list[Window] = []
