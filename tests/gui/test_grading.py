@@ -69,7 +69,7 @@ def test_keys_assign_accept_and_retrain_and_undo_takes_that_back(user, trained):
         second.finding.grade,
         "",
     ]
-    assert trained.gallery.current.id == third.id
+    assert (trained.gallery.current.id, trained.gallery.verticalScrollBar().value()) == (third.id, 0)
     assert len(project.grading_results.current_grader(project.grading).names) == 26
     user.press("Ctrl+Z")
     user.press("Ctrl+Z")
@@ -168,6 +168,21 @@ def test_the_map_shows_and_an_excluded_rectangle_changes_the_description(user, t
     results, image = user.workspace.project.grading_results, user.workspace.project.grading.by_id[card.id]
     assert image.field.excluded.counts[1] == pytest.approx(59 * 79, rel=0.05)
     assert not np.allclose(results.description(image).values, before.values)
+
+
+def test_arrow_keys_step_through_the_gallery_from_the_canvas_which_stays_fitted(user, trained):
+    canvas, second = trained.inspector.canvas, trained.gallery.cards[1]
+    zoom = canvas.view.zoom
+    canvas.setFocus()
+    user.press("Right")
+    assert trained.gallery.current.id == second.id
+    user.press("1")
+    user.wait()
+    assert canvas.view.zoom == pytest.approx(zoom)
+    trained.gallery.select(trained.gallery.cards[5].id)
+    user.press("2")
+    user.wait()
+    assert trained.gallery.verticalScrollBar().value() == 0
 
 
 def test_closing_in_mid_training_exits_cleanly(user, page):

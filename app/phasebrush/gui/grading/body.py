@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from phasebrush.grade.method import GradingMethod
@@ -62,6 +63,10 @@ class Body(QSplitter):
             self.specimens.show_cards(cards, grading, results.is_current(grading))
         self.comparison.show_comparison(results.current_comparison(grading), self.comparing)
         self.inspect()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """The canvas takes the focus under the pointer, and the arrow keys should still move through the gallery."""
+        self.gallery.keyPressEvent(event)
 
     def inspect(self) -> None:
         card = self.gallery.current

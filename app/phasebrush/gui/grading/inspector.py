@@ -41,11 +41,15 @@ class Inspector(QFrame):
         self.congruency = False
         self.canvas, self.view = Canvas(), Choice({"image": "Image", "map": "Congruency"})
         self.canvas.setMinimumSize(340, 160)
+        self.canvas.box.sigResized.connect(self.canvas.fit)
         self._name, self.grade, self.basis = ElidedLabel(role="heading"), ElidedLabel(role="title"), label(wrap=True)
         self.specimen = QLineEdit()
         self.specimen.editingFinished.connect(self._finish_specimen)
         self.similar = [self._similar_button(index) for index in range(SIMILAR)]
         self._similar_box = framed(column(label("Most similar graded images", "muted"), row(*self.similar, STRETCH)))
+        policy = self._similar_box.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)  # or the picture would jump at every retraining
+        self._similar_box.setSizePolicy(policy)
         layout = column(row(self._name, self.view, margins=(12, 6, 8, 6)), spacing=0)
         layout.addWidget(self.canvas, 1)
         details = (self.grade, self.basis, 4, self._similar_box, 4, form(("Specimen", self.specimen)))
@@ -136,6 +140,7 @@ class Inspector(QFrame):
         button.setIconSize(_SIMILAR_SIZE)
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextUnderIcon)
         button.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        button.setText(" ")  # its room is kept from the start
         button.setToolTip("Go to this image")
         button.clicked.connect(lambda: self.image_asked.emit(self._similar_ids[index]))
         return button

@@ -167,12 +167,12 @@ class GradingPage(Page):
         """Grade the selected images, each by the grade that it shows, and go on to the next."""
         gallery = self.body.gallery
         grades, following = {card.id: grade_for(card.finding.grade) for card in gallery.selected}, gallery.following()
+        if following and all(grades.values()):  # first, or the view would scroll to where the graded ones go
+            gallery.select(following)
         self._edit(
             "Assign grade",
             lambda grading: grading.each(grades, lambda image: replace(image, grade=grades[image.field.id])),
         )
-        if following and all(grades.values()):
-            gallery.select(following)
 
     def _remove(self) -> None:
         ids, following = self._selected_ids(), self.body.gallery.following()
