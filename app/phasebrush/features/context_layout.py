@@ -14,7 +14,7 @@ def _sizes(step: int, *radii: int) -> list[float]:
 
 # About how many pixels each plane averages over, in the order of `context_planes`.
 _REACH_BY_TIER = (
-    [1.5] * 8 + [3.0] * 4 + _sizes(2, 1, 2, 4) + [1.5] * 2,
+    [1.5] * 8 + [3.0] * 4 + _sizes(2, 1, 2, 4) + [1.5] * 6,
     [5.0] * 12 + [6.0] * 4 + _sizes(4, 3) + [4.0] * 2,
     [12.0] * 4 + _sizes(8, 3, 6),
     [20.0] * 16 + [36.0] * 16 + [24.0] * 4 + [48.0] + [20.0] * 7,

@@ -15,6 +15,7 @@ from phasebrush.features.filters import compressed, energies, halved, local_shap
 BASE_PLANES = 28  # five energies at each of four scales, five bands of gray, the gray itself and two of colour
 _GRAY_BANDS = np.linspace(-2, 2, 5, dtype=np.float32)[:, None, None]
 _OCTAGON = [cv2.getStructuringElement(shape, (3, 3)) for shape in (cv2.MORPH_CROSS, cv2.MORPH_RECT)]  # used in turn
+_REGROWTH = 16  # samples at step 2; as far as the halo allows
 _COARSE_HALO = 8  # samples at step 8
 
 
@@ -33,7 +34,7 @@ def fine_planes(even: Floats, chroma: Floats) -> tuple[list[Array], Floats]:
     colour = halved(chroma)
 
     at_2 = [texture(finest), half, compressed(shapes[0][:3]), soft, compressed(shapes[1][:3])]
-    at_2 += [*_sizes(half[0], (1, 2, 4)), chroma]
+    at_2 += [*_sizes(half[0], (1, 2, 4)), *_apart(half[0], (2, 4)), chroma]
     pooled = [smoothed(halved(stack)) for stack in (finest, energies(shapes[0]), energies(shapes[1]))]
     at_4 = [*map(texture, pooled), wide, compressed(shapes[2][:3]), *_sizes(quarter[0], (3,)), smoothed(colour)]
 
@@ -74,6 +75,19 @@ def _sizes(plane: Floats, radii: tuple[int, ...]) -> Iterator[Floats]:
         opened, closed = _repeat(cv2.dilate, low, 0, radius), _repeat(cv2.erode, high, 0, radius)
         for result in (low, high, opened, closed, compressed(plane - opened), compressed(closed - plane)):
             yield result[None]
+
+
+def _apart(plane: Floats, radii: tuple[int, ...]) -> Iterator[Floats]:
+    """Per radius: what an opening and a closing took away, less what grows back from the parts that stayed.
+
+    The thin tip of a plate grows back from the plate. An island has nothing to grow back from.
+    """
+    for radius in radii:
+        for signed in (plane, -plane):
+            regrown = _repeat(cv2.erode, signed, 0, radius)
+            for turn in range(_REGROWTH):
+                regrown = cv2.min(cv2.dilate(regrown, _OCTAGON[turn % 2]), signed)
+            yield compressed(signed - regrown)[None]
 
 
 def _repeat(operation: Callable[[Array, Array], Array], plane: Floats, start: int, stop: int) -> Floats:
