@@ -152,6 +152,8 @@ def test_uncertainty_is_shown_and_a_key_goes_to_a_doubtful_spot(user):
 
 
 def test_the_fraction_is_called_settled_only_after_strokes_that_leave_it_alone(brushed):
+    brushed.choose("Gabor-19 Features")  # whose fit moves only as far as the strokes do
+    brushed.wait()
     assert "Settled" not in words(brushed.window.page.result)
     for end in range(161, 165):
         brushed.drag((40, 160), (40, end))
