@@ -8,8 +8,10 @@ from PySide6.QtGui import QColor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QColorDialog, QLabel, QLineEdit
 
+from phasebrush.gui.panels.classes import ClassRow
 from phasebrush.gui.panels.method import MethodPanel
 from phasebrush.gui.segmenting.guidance import Guidance
+from phasebrush.project.classes import default_class
 from phasebrush.segment.method import Method
 from phasebrush.workspace.events import Change, Tile
 from tests.user import LEFT, NO_BUTTON, mouse
@@ -178,6 +180,14 @@ def test_a_class_is_added_named_coloured_painted_and_removed(opened, monkeypatch
     assert not opened.workspace.field.strokes
     opened.choose("Remove Class")
     assert opened.errors() == ["A project needs at least two classes."]
+
+
+def test_long_figures_are_not_cut_short(opened):
+    panel = opened.window.page.classes
+    panel.set_rows([ClassRow(default_class(1), 12_345_678, 0, 100, True)], 1)
+    for section in (1, 2):
+        text = panel.list.topLevelItem(0).text(section)
+        assert panel.list.columnWidth(section) >= panel.fontMetrics().horizontalAdvance(text) + 8
 
 
 def test_the_method_is_one_click_away_and_remembered(opened):

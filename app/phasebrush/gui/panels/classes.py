@@ -59,7 +59,7 @@ class ClassesPanel(QFrame):
         header.setMinimumSectionSize(24)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header.setSectionResizeMode(_NAME, QHeaderView.ResizeMode.Stretch)
-        for section, sample in ((_PAINTED, "000 000"), (_AREA, "00.00 %"), (_EYE, "...")):
+        for section, sample in ((_PAINTED, "Painted"), (_AREA, "00.00 %"), (_EYE, "...")):
             header.resizeSection(section, self.fontMetrics().horizontalAdvance(sample) + 14)
         _align_figures(self.list.headerItem())
         self.list.itemPressed.connect(self._pressed)
@@ -96,6 +96,8 @@ class ClassesPanel(QFrame):
             if row.phase.number == chosen and not item.isSelected():
                 self.list.setCurrentItem(item)
         self._rows = rows
+        for section in (_PAINTED, _AREA):  # a figure is never cut short, and a column never shrinks back and forth
+            self.list.setColumnWidth(section, max(self.list.columnWidth(section), self.list.sizeHintForColumn(section)))
 
     def start_renaming(self) -> None:
         self.list.editItem(self.list.currentItem(), _NAME)

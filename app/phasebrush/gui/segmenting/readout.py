@@ -14,7 +14,7 @@ from phasebrush.segment.guidance import SETTLED_STROKES, settled
 from phasebrush.workspace.status import State, Status
 from phasebrush.workspace.workspace import Workspace
 
-_UNFAMILIAR = "This field looks unlike those that the model learnt from. Check the overlay, and brush on it."
+_UNFAMILIAR = "This field looks unlike those that the model learnt from. Check its overlay."
 _FIRST_RUN = "The very first result is slower"
 
 
@@ -62,7 +62,8 @@ def readout(workspace: Workspace, status: Status) -> Readout:
     islands, rules = figures.islands, figures.rules
     if (rules.measured_class, rules.denominator) != (project.rules.measured_class, project.rules.denominator):
         islands = None  # an old figure must not stand under a new caption
-    warning = figures.problem or (_UNFAMILIAR if latest.unfamiliar else "")
+    advice = "" if project.loaded_model else " Strokes on it will teach the model."
+    warning = figures.problem or (_UNFAMILIAR + advice if latest.unfamiliar else "")
     return Readout(
         title,
         _state(status),
