@@ -344,3 +344,17 @@ def test_ten_fields_give_identical_numbers_after_a_move_without_their_sources(tm
         assert numbers(workspace.project) == expected
         assert workspace.entries == before.entries()
         assert numbers(up_to_date(workspace.entries)) == expected, "the file also holds all that made the numbers"
+
+
+@pytest.mark.parametrize("slip", [1e-3, 1e3])
+def test_a_brushed_field_with_a_mistyped_scale_fails_alone(slip):
+    with Workspace(make_project(), synchronous=True) as workspace:
+        first, second, third = workspace.project.fields
+        before = workspace.project.current_result(third.id)
+        workspace.select(second.id)
+        dab(workspace, 3, 3, 1)
+        workspace.change_fields("Set scale", [second.id], pixel_size_um=slip * first.pixel_size_um)
+        assert workspace.status.state is State.FAILED
+        assert "check its scale" in workspace.status.message
+        assert workspace.project.current_result(third.id) == before
+        assert workspace.project.current_result(second.id) is None

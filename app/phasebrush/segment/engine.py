@@ -19,7 +19,7 @@ from phasebrush.segment.familiarity import Familiarity
 from phasebrush.segment.gabor_route import GaborRoute
 from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, FieldInput, Method, Segmentation
 from phasebrush.segment.model import Model
-from phasebrush.segment.placement import Placement, zoom_between
+from phasebrush.segment.placement import Placement, within_reach, zoom_between
 from phasebrush.segment.route import Features, Route, Samples
 
 _KEPT_BYTES = 300_000_000  # of features, beside those of the field in use
@@ -56,8 +56,10 @@ class Engine:
     def train(self, fields: Sequence[FieldInput], method: Method, job: Job = UNWATCHED) -> Model:
         brushed = [field for field in fields if field.strokes]
         _need_two_classes({label for field in brushed for label in field.strokes.counts}, "painted")
-        sizes = Counter(float(field.pixel_size_um) for field in brushed if field.pixel_size_um)
-        size = min(sizes, key=lambda each: (-sizes[each], each), default=None)  # the commonest, or else the finest
+        size = _training_scale(brushed)
+        near = [field for field in brushed if within_reach(field.pixel_size_um, size)]
+        if len({label for field in near for label in field.strokes.counts}) > 1:
+            brushed = near  # the others fail by themselves when they are segmented
         keys = [(field.key, method.features, zoom_between(field.pixel_size_um, size)) for field in brushed]
         request = method, size, keys, [field.strokes for field in brushed]
         if self._last and self._last[0] == request:
@@ -143,6 +145,16 @@ def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] | None = None) -> No
         for rows in (4, 5):  # the second round extends the first
             field = FieldInput(0, lambda: micrograph, Marks.from_dense(strokes * (np.arange(40) < rows)[:, None]))
             engine.segment(engine.train([field], method, job), field, job)
+
+
+def _training_scale(brushed: Sequence[FieldInput]) -> float | None:
+    """Of the scales that have the most painted pixels within reach, the commonest, or else the finest."""
+    sizes = Counter(float(field.pixel_size_um) for field in brushed if field.pixel_size_um)
+
+    def reached(size: float) -> int:
+        return sum(sum(field.strokes.counts.values()) for field in brushed if within_reach(field.pixel_size_um, size))
+
+    return min(sizes, key=lambda size: (-reached(size), -sizes[size], size), default=None)
 
 
 def _need_two_classes(classes: set[int], how: str) -> None:

@@ -18,11 +18,15 @@ SAME_SCALE = 0.02  # two calibrations of one objective differ by this much
 MOST_ZOOM = 10
 
 
+def within_reach(field_um: float | None, model_um: float | None) -> bool:
+    return field_um is None or model_um is None or 1 / MOST_ZOOM <= field_um / model_um <= MOST_ZOOM
+
+
 def zoom_between(field_um: float | None, model_um: float | None) -> float:
     """How much a field is enlarged to have the model's pixel size. Without both scales, it is taken as it is."""
     if field_um is None or model_um is None or abs(field_um / model_um - 1) <= SAME_SCALE:
         return 1.0
-    if not 1 / MOST_ZOOM <= field_um / model_um <= MOST_ZOOM:
+    if not within_reach(field_um, model_um):
         raise InputError(
             f"A field of {field_um:.3g} µm per pixel is more than {MOST_ZOOM} times away from the model's "
             f"{model_um:.3g} µm per pixel: check its scale, or train a model at that magnification."
