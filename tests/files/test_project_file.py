@@ -9,9 +9,10 @@ import pytest
 
 from phasebrush.errors import InputError
 from phasebrush.files import archive
+from phasebrush.files.atomic import atomic_write
 from phasebrush.files.model_file import load_model, save_model
 from phasebrush.files.project_file import ProjectFile, SaveElsewhere, is_project, load_project, save_project
-from phasebrush.measure.rules import Rules
+from phasebrush.measure.rules import Limit, Rules
 from phasebrush.project import edits
 from phasebrush.project.specimen import Specimen
 from phasebrush.workspace.results import up_to_date
@@ -102,12 +103,54 @@ def test_a_removed_image_leaves_the_file_and_stays_readable_for_undo(path):
     np.testing.assert_array_equal(load_project(path).fields[2].picture.packed.unpack(), weld(2).pixels)
 
 
+@pytest.mark.parametrize(
+    "reword",
+    [
+        lambda project, text: replace(project, specimen=Specimen(notes=text)),
+        lambda project, text: edits.rename_field(project, project.fields[0].id, text),
+        lambda project, text: edits.set_zone(project, project.by_id, text),
+    ],
+)
+def test_words_that_were_taken_out_leave_the_file(path, reword):
+    file, project = opened(path)
+    file.save(reword(project, "Acme"), path, in_memory)
+    assert b"Acme" in path.read_bytes()
+    file, project = opened(path)
+    file.save(reword(project, "a customer"), path, in_memory)
+    assert b"Acme" not in path.read_bytes()
+
+
+def test_a_removed_image_that_could_not_leave_the_file_leaves_at_the_next_save(path, monkeypatch):
+    def no_room(*_):
+        raise InputError("No space left on device.")
+
+    file, project = opened(path)
+    content = project.fields[2].picture.packed.blob.read()
+    project = edits.remove_fields(project, [project.fields[2].id])
+    with monkeypatch.context() as full:
+        full.setattr(archive, "atomic_write", no_room)
+        file.save(project, path, in_memory)
+    assert (len(load_project(path).fields), content in path.read_bytes()) == (2, True)
+    file.save(project, path, in_memory)
+    assert content not in path.read_bytes()
+
+
+def test_a_save_clears_away_its_own_unfinished_copies_only(tmp_path, finished):
+    ours, theirs = (tmp_path / f"{number} {'x' * 40} [weld].pbproj" for number in (1, 2))
+    killed = atomic_write(ours)
+    killed.__enter__()
+    with atomic_write(theirs):
+        ProjectFile().save(finished, ours, in_memory)
+    assert set(tmp_path.iterdir()) == {ours, theirs}
+    killed.gen.close()
+
+
 def test_many_saves_do_not_bloat_the_file(path, monkeypatch):
     monkeypatch.setattr(archive, "_TOLERATED_WASTE", 0)
     file, project = opened(path)
     size = path.stat().st_size
     for number in range(60):
-        file.save(named(project, str(number)), path, in_memory)
+        file.save(replace(project, limits=(Limit(1, number, 100),)), path, in_memory)
         assert path.stat().st_size < 2.5 * size
     assert numbers(load_project(path)) == numbers(project)
 

@@ -22,17 +22,17 @@ import itertools, pathlib, sys
 from dataclasses import replace
 import numpy as np
 from phasebrush.files.project_file import ProjectFile
+from phasebrush.measure.rules import Rules
 from phasebrush.micrograph import as_micrograph
 from phasebrush.project.field import Field
-from phasebrush.project.specimen import Specimen
 
 path, file = pathlib.Path(sys.argv[1]), ProjectFile()
 project = file.open(path)
 noise = np.random.default_rng(0).integers(0, 256, (3, 900, 900), np.uint8)
 extra = [Field.from_micrograph(str(n), as_micrograph(pixels)) for n, pixels in enumerate(noise)]
-for number in itertools.count(int(project.specimen.name or 0) + 1):
+for number in itertools.count(int(project.rules.least_size or 0) + 1):
     fields = (project.fields[0], *extra[: number % 3 + 1])
-    file.save(replace(project, fields=fields, specimen=Specimen(str(number))), path, lambda blob: None)
+    file.save(replace(project, fields=fields, rules=Rules(least_size=number)), path, lambda blob: None)
     print(number, flush=True)
 """
 
@@ -66,7 +66,7 @@ def test_a_kill_during_a_save_leaves_a_file_that_opens_even_when_copied_alone(tm
             saver.kill()
             last_done = int([first, *saver.stdout][-1])
         project = load_project(shutil.copy(path, tmp_path / f"copy {attempt}"))
-        number = int(project.specimen.name)
+        number = int(project.rules.least_size)
         assert number in (last_done, last_done + 1)
         assert len(project.fields) == number % 3 + 2
 

@@ -1,9 +1,11 @@
 """Write a file whole or not at all: a failure, a full disk or a kill leaves the old file as it was."""
 
+import glob
 import os
 import secrets
 import shutil
 import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -19,7 +21,7 @@ _REPLACE_WAITS = (0.05, 0.1, 0.2, 0.4) if os.name == "nt" else ()
 def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """A binary file that takes the place of `path` when the block ends well. Any OSError becomes an InputError."""
     target = Path(os.path.realpath(path))  # a link stays a link
-    temporary = target.with_name(f".{target.name[:40]}.{secrets.token_hex(4)}.tmp")
+    temporary = target.with_name(f"{_prefix(target)}{secrets.token_hex(4)}.tmp")
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(0, "it is read-only")
@@ -41,6 +43,19 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
 def write_bytes(path: str | os.PathLike[str], content: bytes) -> None:
     with atomic_write(path) as file:
         file.write(content)
+
+
+def remove_leftovers(path: Path) -> None:
+    """Delete the halves of this file that kills have left. Nobody else may be writing it."""
+    target = Path(os.path.realpath(path))
+    with suppress(OSError):
+        for leftover in target.parent.glob(f"{glob.escape(_prefix(target))}*.tmp"):
+            leftover.unlink()
+
+
+def _prefix(target: Path) -> str:
+    """Short enough for any drive, and apart from that of a file whose name ends alike."""
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}-{target.name[-40:]}."
 
 
 def _replace(temporary: Path, target: Path) -> None:

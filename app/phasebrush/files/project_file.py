@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import astuple
 from pathlib import Path
 
 from phasebrush.compute import UNWATCHED, Job
 from phasebrush.errors import InputError
 from phasebrush.files.archive import Archive, opening, read_seal, write_archive
-from phasebrush.files.atomic import atomic_write
+from phasebrush.files.atomic import atomic_write, remove_leftovers
 from phasebrush.files.codec import Encoded, Encoder, decode
 from phasebrush.project.packed import Blob
 from phasebrush.project.project import Project
@@ -28,19 +29,19 @@ class ProjectFile:
     def __init__(self) -> None:
         self.archive: Archive | None = None  # None until the first `open` or `save`
         self._encoder = Encoder()
-        self._pictures: frozenset[str] = frozenset()
+        self._private: frozenset[str] = frozenset()  # the pictures and words that are somewhere in the file
         self.off_limits = ""  # why the file must not be written to, if so
 
     def open(self, path: Path) -> Project:
         with opening(path):
             archive = Archive(path.absolute(), "project")
             try:
-                project, self._pictures = decode(archive.manifest(), Project, archive.blob)
+                project, pictures = decode(archive.manifest(), Project, archive.blob)
                 project.checked()
             except BaseException:
                 archive.close()
                 raise
-        self.archive = archive
+        self.archive, self._private = archive, pictures | _words(project)
         return project
 
     def verify(self, project: Project, job: Job = UNWATCHED) -> None:
@@ -71,7 +72,9 @@ class ProjectFile:
         """
         path = path.absolute()
         content = self._encoder.encode(project.without_outdated())
+        private = content.pictures | _words(project)
         with _locked(path):
+            remove_leftovers(path)
             archive = self.archive
             if archive is None:
                 with atomic_write(path) as file:
@@ -79,26 +82,28 @@ class ProjectFile:
                 self.archive = Archive(path, "project")
             elif anew or path != archive.path:
                 archive.rewrite(path, content, rescue)
-            else:
-                self._update(archive, content, rescue)
-        self._pictures, self.off_limits = content.pictures, ""
+            elif not self._update(archive, content, rescue, purge=not self._private <= private):
+                private |= self._private
+        self._private, self.off_limits = private, ""
 
     def close(self) -> None:
         if self.archive:
             self.archive.close()
 
-    def _update(self, archive: Archive, content: Encoded, rescue: Callable[[Blob], None]) -> None:
+    def _update(self, archive: Archive, content: Encoded, rescue: Callable[[Blob], None], purge: bool) -> bool:
+        """True if the file was written anew, and so holds nothing of earlier saves."""
         path = archive.path
         if reason := self.off_limits or (CHANGED if _changed(archive) else ""):
             raise SaveElsewhere(f"{path.name} {reason}, so it is left as it is: save under another name.")
         if not archive.is_at(path):
             archive.rewrite(path, content, rescue)
-            return
-        if self._pictures - content.pictures or archive.wasteful(content):  # a removed image must not travel on
+            return True
+        if purge or archive.wasteful(content):
             with suppress(InputError):  # no room for a second copy, or Windows will not replace a file in use
                 archive.rewrite(path, content, rescue)
-                return
+                return True
         archive.append(content)
+        return False
 
 
 def load_project(path: str | Path) -> Project:
@@ -119,6 +124,15 @@ def is_project(path: Path) -> bool:
     with suppress(OSError, InputError), Path(path).open("rb") as file:
         return read_seal(file).kind == "project"
     return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def _words(project: Project) -> frozenset[str]:
+    """What the user has typed. Like an image, a customer's name that was taken out must not travel on in the file."""
+    graded = project.grading.images
+    words = [*astuple(project.specimen), *project.names.values(), *project.zones, *project.grading.grades]
+    words += [field.name for field in (*project.fields, *(image.field for image in graded))]
+    words += [text for image in graded for text in (image.specimen, image.file)]
+    return frozenset(filter(None, words))
 
 
 def _changed(archive: Archive) -> bool:
