@@ -5,8 +5,8 @@ import json
 import numpy as np
 import pytest
 
-from phasebrush.files.archive import FORMAT
-from phasebrush.files.model_file import load_model
+from phasebrush.files.archive import FORMAT, Archive
+from phasebrush.files.model_file import load_model, save_model
 from phasebrush.files.project_file import load_project, save_project
 from phasebrush.measure.field import measure_field
 from tests.formats.make import FOLDER
@@ -47,3 +47,28 @@ def test_each_kind_of_model_opens_and_segments_as_it_did(folder):
         assert (bundle.model.id, bundle.classes[2].name, bundle.rules.fill_holes) == (then["id"], "σ phase", True)
         labels = bundle.model.segment(field.micrograph())
         assert 100 * np.mean(labels == 2) == pytest.approx(then["percent"], abs=0.1), name
+
+
+def keys_in(path, kind):
+    def walk(value, trail):
+        yield trail
+        if isinstance(value, dict | list):
+            for key, part in value.items() if isinstance(value, dict) else enumerate(value):
+                yield from walk(part, (*trail, key))
+
+    archive = Archive(path, kind)
+    return set(walk(json.loads(archive.manifest()), ()))
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "load", "save"),
+    [
+        ("project.pbproj", "project", load_project, save_project),
+        ("context-bayes.pbmodel", "model", load_model, save_model),
+    ],
+)
+def test_no_saved_key_is_added_renamed_or_dropped_within_a_format(tmp_path, name, kind, load, save):
+    """The keys are attribute names, and after a rename an old file would silently open with the default."""
+    kept = FOLDER / str(FORMAT) / name
+    save(tmp_path / name, load(kept))
+    assert keys_in(tmp_path / name, kind) == keys_in(kept, kind), "see Versions in docs/formats.md"

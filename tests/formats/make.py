@@ -36,11 +36,11 @@ def sample_project():
     band = Marks.empty((128, 160)).painted((120, 0), np.ones((8, 160), bool), 1)
     spot = Marks.empty((128, 160)).painted((10, 10), np.ones((9, 9), bool), 1)
     count = PointCount(2, ((20, 20), (20, 60), (60, 20)), (1.0, 0.5))
-    project = edits.change_fields(project, [first], zone="Weld metal", reviewed=True, point_count=count)
+    project = edits.change_fields(project, [first], zone="Weld metal", point_count=count)
     project = edits.change_fields(project, [second], data_bar=band, exclusions=spot, rejected=((50, 50),))
     project = replace(project, specimen=Specimen("Synthetic weld", etchant="none"), limits=(Limit(1, 35.0, 95.0),))
     project = replace(project, rules=Rules(denominator=(1, 2), least_size=0.3, fill_holes=True))
-    return up_to_date(with_grading(project))
+    return edits.set_reviewed(up_to_date(with_grading(project)), [first], True)
 
 
 def with_grading(project):
@@ -63,7 +63,7 @@ def main():
     folder.mkdir(exist_ok=True)
     project, path = sample_project(), folder / "project.pbproj"
     file = ProjectFile()
-    file.save(replace(project, specimen=Specimen("an earlier save")), path, None)
+    file.save(replace(project, limits=()), path, None)  # so that the file also holds an earlier save
     file.save(project, path, None)
     file.close()
     results = [project.current_result(field.id) for field in project.fields]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
@@ -9,6 +11,9 @@ from phasebrush.gui.projects.controls import ProjectControls
 from phasebrush.gui.projects.field_list import FieldPanel
 from phasebrush.gui.projects.models import ModelActions
 from phasebrush.gui.projects.specimen import SpecimenDialog
+from phasebrush.measure.rules import Rules
+from phasebrush.project import edits
+from phasebrush.project.summary import records
 from phasebrush.workspace.results import up_to_date
 from tests.projects import dab, make_project, numbers, weld
 
@@ -102,6 +107,24 @@ def test_work_left_behind_is_offered_at_the_next_start(user, path):
     assert (user.workspace.entries, user.workspace.path, user.window.isWindowModified()) == (entries, path, True)
 
 
+def test_work_is_recovered_onto_a_project_that_has_been_moved(user, path):
+    user.open(path)
+    paint(user)
+    entries = user.workspace.entries
+    user.workspace.close(keep_unsaved=True)
+    moved, other = path.rename(path.with_name("moved.pbproj")), path.with_name("other.pbproj")
+    save_project(other, make_project(1))
+    user.will_answer("Recover", "Find It", "Recover", "Find It")
+    user.will_pick(other)
+    user.start()
+    assert "R&D weld.pbproj as it was last saved" in user.errors()[0]
+    user.will_pick(moved)
+    user.choose("Recover Unsaved Work")
+    user.wait()
+    user.workspace.save().result()
+    assert load_project(moved).entries() == entries
+
+
 def test_recent_projects_open_from_the_menu(user, path):
     user.open(path)
     user.start()
@@ -143,6 +166,7 @@ def test_chosen_fields_are_zoned_reviewed_and_removed_together(user, path, monke
     user.choose("Remove Field")
     assert [field.name for field in user.workspace.project.fields] == ["weld 0"]
     user.press("Ctrl+Z")
+    user.wait()
     user.press("Shift+V")
     assert user.workspace.field.name == "weld 0", "the next field that has not been reviewed"
 
@@ -184,3 +208,40 @@ def test_a_loaded_model_says_so_until_it_is_set_aside(user, path):
     user.choose("Train from the Strokes")
     assert not notice.isVisible()
     assert user.workspace.result is None
+
+
+def test_a_review_lapses_when_strokes_elsewhere_move_its_figures(user, path):
+    user.open(path)
+    panel = user.window.part(FieldPanel)
+    click_row(user, 1)
+    user.press("V")
+    click_row(user, 0)
+    dab(user.workspace, 0, 0, 2, size=90)
+    user.wait()
+    assert (panel.tally.text(), records(user.workspace.project)[1].reviewed) == ("0 reviewed", False)
+    assert "changed since it was reviewed" in str(panel.rows.row(1))
+    user.press("Ctrl+Z")
+    user.wait()
+    assert (panel.tally.text(), records(user.workspace.project)[1].reviewed) == ("1 reviewed", True)
+    user.press("Ctrl+Shift+Z")
+    user.wait()
+    user.press("Shift+V")
+    assert user.workspace.field.name == "weld 1"
+    user.press("V")
+    user.wait()
+    assert panel.tally.text() == "2 reviewed"
+
+
+def test_a_field_without_a_result_cannot_be_reviewed(user):
+    user.workspace.new(make_project(1, brushed=0))
+    user.wait()
+    user.press("V")
+    assert user.errors() == ["weld 0 has no result to review yet."]
+
+
+def test_the_list_gives_no_fraction_of_a_class_that_was_never_painted(user, path):
+    user.open(path)
+    user.workspace.edit("Measure", lambda project: replace(edits.add_class(project), rules=Rules(measured_class=3)))
+    user.wait()
+    row = user.window.part(FieldPanel).rows.row(1)
+    assert (row.fraction, "has not been painted" in str(row)) == ("", True)

@@ -129,7 +129,7 @@ def find_unsaved(parent: Path) -> list[Unsaved]:
     for folder in parent.glob("*/"):
         with suppress(InputError, OSError), _claimed(folder):
             if (folder / _STATE).exists():
-                summary = decode(_state_text(folder), _Heading, dict[str, Blob]().__getitem__)[0].summary
+                summary = _summary(folder)
                 path = Path(summary.path) if summary.path else None
                 found.append(Unsaved(folder, path, summary.written, summary.images))
             else:
@@ -152,7 +152,8 @@ def take_over(unsaved: Unsaved, recovery: Recovery) -> tuple[ProjectFile, Projec
                 return blobs.setdefault(digest, Blob(digest, files[digest].stat().st_size, files[digest].read_bytes))
             if file.archive and digest in file.archive:
                 return file.archive.blob(digest)
-            raise InputError(f"It needs {unsaved.path} as it was last saved, so put that file back first.")
+            needed = _summary(unsaved.folder).path
+            raise InputError(f"It needs {needed} as it was last saved, so put that file back first.")
 
         state = decode(_state_text(unsaved.folder), _State, find)[0]
         if file.archive and file.archive.seal.manifest != state.summary.manifest:
@@ -167,6 +168,10 @@ def take_over(unsaved: Unsaved, recovery: Recovery) -> tuple[ProjectFile, Projec
 def discard(unsaved: Unsaved) -> None:
     with _claimed(unsaved.folder):
         _delete(unsaved.folder)
+
+
+def _summary(folder: Path) -> _Summary:
+    return decode(_state_text(folder), _Heading, dict[str, Blob]().__getitem__)[0].summary
 
 
 def _state_text(folder: Path) -> bytes:

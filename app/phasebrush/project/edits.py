@@ -62,6 +62,15 @@ def set_zone(project: Project, field_ids: Collection[str], zone: str) -> Project
     return change_fields(project, field_ids, zone=known.get(zone.casefold(), zone))
 
 
+def set_reviewed(project: Project, field_ids: Collection[str], reviewed: bool) -> Project:
+    if not reviewed:
+        return change_fields(project, field_ids, reviewed=False, reviewed_figures=None)
+    if blank := [field_id for field_id in field_ids if field_id not in project.results]:
+        raise InputError(f"{project.field(blank[0]).name} has no result to review yet.")
+    seen = {each: {"reviewed": True, "reviewed_figures": project.results[each].figures} for each in field_ids}
+    return change_each(project, seen)
+
+
 def add_class(project: Project, name: str = "") -> Project:
     """The new class is the last of `classes`, unless it fills a gap in their numbers."""
     number = next(number for number in count(1) if number not in project.names)

@@ -9,11 +9,12 @@ from functools import cached_property
 
 from phasebrush.errors import InputError
 from phasebrush.marks import Marks
-from phasebrush.measure.results import PointCount
+from phasebrush.measure.results import Measurement, PointCount
 from phasebrush.measure.rules import Position
 from phasebrush.micrograph import Micrograph, as_micrograph
 from phasebrush.project.keys import key_of
 from phasebrush.project.picture import Picture
+from phasebrush.project.review import has_moved
 from phasebrush.segment.method import FieldInput
 
 
@@ -29,9 +30,10 @@ class Field:
     pixel_size_um: float | None = None
     scale_source: str = ""
     zone: str = ""
-    reviewed: bool = False
+    reviewed: bool = False  # as the user marked it; `review_holds` says whether it still counts
     rejected: tuple[Position, ...] = ()  # a point in each false island, so that the edit survives retraining
     point_count: PointCount | None = None
+    reviewed_figures: Measurement | None = None  # what was on screen when it was marked
 
     def __post_init__(self) -> None:
         rows, columns = self.shape
@@ -65,7 +67,11 @@ class Field:
     def duplicate(self) -> Field:
         """The same image as a new field, to measure another zone of it. Its strokes would only train twice."""
         nothing = Marks.empty(self.shape)
-        return replace(self, id=_new_id(), strokes=nothing, zone="", reviewed=False, rejected=(), point_count=None)
+        unreviewed = replace(self, reviewed=False, reviewed_figures=None)
+        return replace(unreviewed, id=_new_id(), strokes=nothing, zone="", rejected=(), point_count=None)
+
+    def review_holds(self, figures: Measurement) -> bool:
+        return self.reviewed and not (self.reviewed_figures and has_moved(self.reviewed_figures, figures))
 
     @property
     def shape(self) -> tuple[int, int]:

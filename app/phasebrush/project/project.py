@@ -128,9 +128,14 @@ class Project:
             return result
         return None
 
-    @property
+    @cached_property
     def outdated(self) -> list[Field]:
         return [field for field in self.fields if self.current_result(field.id) is None]
+
+    def is_reviewed(self, field: Field) -> bool:
+        """Judged by the latest figures, so that the mark does not flicker while they are being updated."""
+        result = self.results.get(field.id)
+        return field.review_holds(result.figures) if result else field.reviewed
 
     def with_computed(self, other: Project) -> Project:
         """These entries with what has been computed for `other`, as far as it is about these fields."""

@@ -20,7 +20,8 @@ def record_of(project: Project, field: Field, result: StoredResult) -> FieldReco
     if untaught := {rules.measured_class, *rules.denominator}.difference(known_classes(project)):
         name = class_name(project.names, min(untaught))
         figures = replace(figures, islands=None, problem=f"The rules use {name}, which has not been painted.")
-    return FieldRecord(field.id, field.name, field.zone, figures, result.unfamiliar, field.reviewed, field.image_key)
+    reviewed = field.review_holds(result.figures)
+    return FieldRecord(field.id, field.name, field.zone, figures, result.unfamiliar, reviewed, field.image_key)
 
 
 def records(project: Project) -> list[FieldRecord]:

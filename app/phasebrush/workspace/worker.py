@@ -89,6 +89,8 @@ class Worker:
 
     def problem(self, project: Project, field: Field) -> str:
         """Why the field cannot be given a result, if that has been tried and has failed."""
+        if not self._failed:
+            return ""
         if project.model is None:
             return self._failure(_TRAINING, project.training_key)
         return self._failure(field.id, _inputs(project, project.model, field))

@@ -78,7 +78,7 @@ def _loose_ends(project: Project) -> list[Note]:
     fields, notes = project.fields, []
     if unscaled := sum(not field.pixel_size_um for field in fields):
         notes.append(Note(f"Fields without a scale: {unscaled} of {len(fields)}.", "warning", "alert-outline"))
-    if unreviewed := sum(not field.reviewed for field in fields):
+    if unreviewed := sum(not project.is_reviewed(field) for field in fields):
         notes.append(Note(f"Fields not marked as reviewed: {unreviewed} of {len(fields)}."))
     if not any(field.point_count and field.point_count.finished for field in fields):
         notes.append(Note("No point count has checked the classifier."))

@@ -2,6 +2,7 @@
 
 import time
 from concurrent.futures import Future
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QEventLoop, QObject, Qt, QTimer
@@ -94,13 +95,22 @@ class ProjectControls(QObject):
             answer = ask(self._window, _describe(unsaved), "Recover", "Discard")
             if answer == "Discard":
                 self._workspace.discard(unsaved)
-            elif answer == "Recover" and self.confirm_discard():
-                self._wait(self._workspace.recover(unsaved))
+            elif answer == "Recover" and (located := self._locate(unsaved)) and self.confirm_discard():
+                self._wait(self._workspace.recover(located))
                 self._show_page()
                 self._window.say("Recovered. Save the project to keep the work.")
                 return
             else:
                 self._window.say("The unsaved work is kept: see File ▸ Recover Unsaved Work.")
+
+    def _locate(self, unsaved: Unsaved) -> Unsaved | None:
+        """The work takes its images from the project's file, which may have been moved or renamed since."""
+        if unsaved.path is None or unsaved.path.exists():
+            return unsaved
+        question = f"The work needs the images in {unsaved.path}, which is no longer there."
+        if ask(self._window, question, "Find It…") and (path := choose_file(self._window, "Find the project", _FILTER)):
+            return replace(unsaved, path=path)
+        return None
 
     def _choose_project(self) -> None:
         if path := choose_file(self._window, "Open a project", _FILTER):

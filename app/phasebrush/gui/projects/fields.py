@@ -1,6 +1,7 @@
 """Going through the fields, and what can be done to those that are chosen."""
 
 from functools import partial
+from itertools import filterfalse
 
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu
@@ -45,18 +46,19 @@ class FieldActions(QObject):
         self._menu.popup(self.panel.view.viewport().mapToGlobal(position))
 
     def _toggle_reviewed(self) -> None:
-        ids = self.panel.chosen_ids()
-        reviewed = not all(field.reviewed for field in self._workspace.project.fields if field.id in ids)
-        self._workspace.change_fields(
-            "Mark as reviewed" if reviewed else "Mark as not reviewed", ids, reviewed=reviewed
-        )
+        ids, project = self.panel.chosen_ids(), self._workspace.project
+        self._mark(ids, not all(project.is_reviewed(field) for field in project.fields if field.id in ids))
+
+    def _mark(self, ids: list[str], reviewed: bool) -> None:
+        name = "Mark as reviewed" if reviewed else "Mark as not reviewed"
+        self._workspace.edit(name, lambda project: edits.set_reviewed(project, ids, reviewed))
 
     def _review_and_go_on(self) -> None:
         if field := self._workspace.field:
-            self._workspace.change_fields("Mark as reviewed", [field.id], reviewed=True)
-            fields = self._workspace.project.fields
-            at = list(self._workspace.project.by_id).index(field.id)
-            if following := next((other for other in fields[at:] + fields[:at] if not other.reviewed), None):
+            self._mark([field.id], True)
+            project = self._workspace.project
+            at = list(project.by_id).index(field.id)
+            if following := next(filterfalse(project.is_reviewed, project.fields[at:] + project.fields[:at]), None):
                 self._workspace.select(following.id)
             else:
                 self._window.say("Every field has been reviewed.")

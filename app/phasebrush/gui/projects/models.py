@@ -22,7 +22,7 @@ class ModelActions(QObject):
         page.add_action("file/import", "&Load a Model…", self._choose_model)
         self._release = page.add_action("segment/update", "&Train from the Strokes", self._set_aside)
         self._heading = label(role="heading", wrap=True)
-        effect = label("Strokes correct only the pixels under them.", "muted", wrap=True)
+        effect = label("It does not learn from strokes: they correct only the pixels under them.", "muted", wrap=True)
         link = button("Train from the strokes", self._release.trigger, "link")
         self.notice = framed(column(self._heading, effect, link, spacing=2, margins=(12, 8, 8, 6)), "block")
         panel.add_notice(self.notice)

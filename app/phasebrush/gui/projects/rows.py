@@ -14,6 +14,7 @@ from phasebrush.gui.theme import icon, theme
 from phasebrush.project.field import Field
 from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
+from phasebrush.project.summary import record_of
 
 Index = QModelIndex | QPersistentModelIndex
 _NO_PARENT = QModelIndex()
@@ -33,11 +34,14 @@ class Row:
     def of(cls, project: Project, field: Field, problem: str, blind: bool) -> "Row":
         result = project.current_result(field.id)
         latest = project.results.get(field.id) if project.can_segment and not problem else None
-        islands = latest.figures.islands if latest and latest.figures.rules == project.rules else None
-        problem = problem or (result.figures.problem if result else "")
+        figures = record_of(project, field, latest).measurement if latest else None
+        islands = figures.islands if figures and figures.rules == project.rules else None
+        problem = problem or (figures.problem if result and figures else "")
+        reviewed = project.is_reviewed(field)
         fraction = f"{islands.percent:.2f} %" if islands else "…" if project.can_segment and not problem else ""
         marks = (
-            (field.reviewed, "check-circle", "good", "Reviewed"),
+            (reviewed, "check-circle", "good", "Reviewed"),
+            (field.reviewed and not reviewed, "history", "warning", "Has changed since it was reviewed"),
             (result and result.unfamiliar, "alert", "warning", "Looks unlike the fields that the model learnt from"),
             (problem, "alert-circle", "bad", problem),
             (field.strokes, "brush", "muted", "Has strokes"),
