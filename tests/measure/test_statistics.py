@@ -10,7 +10,7 @@ from phasebrush.measure.field import measure_field
 from phasebrush.measure.point_count import GRID_SIZES, compare, counted_field, grid
 from phasebrush.measure.results import PointCount
 from phasebrush.measure.rules import Limit, Rules
-from phasebrush.measure.statistics import running, summarise
+from phasebrush.measure.statistics import outlyingness, running, summarise
 from phasebrush.measure.zones import FieldRecord, field_cautions, review_order, summarise_zones
 
 
@@ -71,6 +71,17 @@ def test_zones_limits_and_review_order():
     order = [(field.name, flags) for field, flags in review_order(zones)]
     assert order[:2] == [("w40", ["outlying"]), ("b2", ["unfamiliar"])]
     assert order[-1] == ("b3", [])
+
+
+@pytest.mark.parametrize("fields", [5, 8, 30])
+def test_plain_scatter_is_seldom_called_outlying(fields):
+    zones = np.random.default_rng(0).normal(10, 2, (600, fields))
+    assert 0.02 < np.mean([outlyingness(zone).max() > 1 for zone in zones]) < 0.1
+
+
+def test_two_outliers_do_not_hide_each_other():
+    assert np.flatnonzero(outlyingness([30, 10, 11, 12, 9, 10.5, 11.5, 31]) > 1).tolist() == [0, 7]
+    assert outlyingness([10, 10, 10, 10, 10.1]).max() < 1
 
 
 def test_cautions():

@@ -9,7 +9,7 @@ import numpy as np
 from phasebrush.arrays import Array, Floats
 
 AIM_RA = 10.0
-_OUTLYING = 3.5  # Iglewicz and Hoaglin's bound on the modified z-score
+_FALSE_ALARMS = 0.05  # the share of normally scattered zones in which a field is called outlying
 _FEWEST_TO_JUDGE = 5
 
 
@@ -59,18 +59,29 @@ def running(values: Sequence[float]) -> list[Summary]:
 
 
 def outlyingness(percentages: Sequence[float]) -> Floats:
-    """Each value's distance from the median, scaled so that above 1 it is outlying. Too few values all get 0."""
-    if len(percentages) < _FEWEST_TO_JUDGE:
-        return np.zeros(len(percentages))
-    middle = np.median(percentages)
-    distances = np.abs(np.array(percentages) - middle)
+    """Each value's distance from the rest, scaled so that above 1 it is outlying. Too few values all get 0.
+
+    Grubbs's test, repeated without the farthest value so that two outliers do not hide each other (Rosner).
+    """
+    values = np.array(percentages, float)
+    scores, rest = np.zeros(len(values)), np.arange(len(values))
+    if len(values) < _FEWEST_TO_JUDGE:
+        return scores
     # Without a floor, fields that agree closely would make an outlier of a trivial difference.
-    scaled: Floats = distances / (_OUTLYING * max(np.median(distances) / 0.6745, 0.02 * middle, 0.02))
-    return scaled
+    least_s = max(0.02 * float(np.median(values)), 0.02)
+    farthest = []
+    for _ in range(len(values) // 4):
+        n, t = len(rest), _t(len(rest) - 1, _FALSE_ALARMS / len(rest))
+        bound = (n - 1) * t / math.sqrt(n * (n - 2 + t**2))
+        scores[rest] = np.abs(values[rest] - values[rest].mean()) / (bound * max(values[rest].std(ddof=1), least_s))
+        farthest.append(rest[scores[rest].argmax()])
+        rest = rest[rest != farthest[-1]]
+    scores[farthest[::-1]] = np.maximum.accumulate(scores[farthest[::-1]])  # farther than an outlier is outlying too
+    return scores
 
 
-def _t(fields: Array | int) -> Floats:
+def _t(fields: Array | int, outside: float = 0.05) -> Floats:
     from scipy.special import stdtrit
 
-    quantile: Floats = stdtrit(fields - 1, 0.975)
+    quantile: Floats = stdtrit(fields - 1, 1 - outside / 2)
     return quantile

@@ -175,7 +175,7 @@ def _cautions(fields: list[FieldRecord]) -> Iterable[str]:
             "Density, sizes and free path come from the others."
         )
     if unfamiliar := sum(field.unfamiliar for field in fields):
-        yield f"The model was trained on nothing that looks like {among(unfamiliar)}: check the overlay."
+        yield f"In {among(unfamiliar)}, the image is unlike those that the model was trained on: check the overlay."
     if copies := len(contents) - len(set(contents)):
         yield f"The same image counts again as {among(copies)}, which makes the interval too narrow."
 
