@@ -12,7 +12,7 @@ import phasebrush as pb
 from phasebrush.errors import InputError
 from phasebrush.files import tables
 from phasebrush.files.export.names import field_names, file_stems
-from phasebrush.files.export.overlay import jpeg
+from phasebrush.files.export.overlay import jpeg, overlaid
 from phasebrush.files.export_choices import Choices, Conflict
 from phasebrush.files.output_folder import LEDGER, output_folder
 from phasebrush.marks import Marks
@@ -20,6 +20,7 @@ from phasebrush.measure.point_count import grid
 from phasebrush.measure.results import PointCount
 from phasebrush.measure.rules import Limit, Rules
 from phasebrush.project import edits, summary
+from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import Specimen
 from phasebrush.workspace.exporting import export, export_report
@@ -99,7 +100,15 @@ def test_masks_are_visible_and_carry_the_scale(project, folder):
     red, _, blue = np.moveaxis(mask_of(folder / "_=1+1.overlay.jpg").astype(int), 2, 0)
     counted = mask_of(folder / "_=1+1.counted.png") > 0
     assert np.median((red - blue)[counted]) > 60 > 10 > np.median(abs(red - blue)[mask == 1])
-    assert (blue - red)[field.rejected[0]] > 30
+
+
+def test_the_overlay_tells_dropped_from_rejected_islands_in_the_windows_colours():
+    labels = np.ones((9, 20), np.uint8)
+    labels[1, 1] = labels[3:7, 5:9] = labels[3:7, 12:16] = 2
+    measured = pb.measure_field(labels, rules=Rules(least_size=3, size_unit="px"), rejected=[(4, 6)])
+    picture = overlaid(np.zeros((9, 20, 3), np.uint8), labels, measured, Project())
+    for at, colour in (((1, 1), DROPPED_COLOUR), ((4, 6), REJECTED_COLOUR), ((4, 13), Project().colours[2])):
+        assert 2.0 * picture[at] == pytest.approx(list(bytes.fromhex(colour[1:])), abs=1)
 
 
 @pytest.mark.parametrize(("pixel_size", "bar"), [(0.3, 50 / 0.3 / 2), (None, 100)])
@@ -186,6 +195,13 @@ def test_only_own_unchanged_files_about_the_same_fields_are_replaced(project, tm
 def test_two_exports_do_not_share_a_folder(project, tmp_path):
     with output_folder(tmp_path, [], False), pytest.raises(InputError, match="Another export"):
         export(project, tmp_path)
+
+
+def test_text_that_looks_like_the_workbooks_own_markup_stays_text(tmp_path):
+    texts = "<r>", "<r><t>a & b</t></r>"
+    with (tmp_path / "a.xlsx").open("wb") as file, tables.workbook(file) as book:
+        book.sheet("Fields", ("one", "two"), [texts])
+    assert list(openpyxl.load_workbook(tmp_path / "a.xlsx")["Fields"].values)[1] == texts
 
 
 def test_a_full_sheet_continues(monkeypatch, tmp_path):

@@ -38,6 +38,10 @@ class IslandMap:
         """The pixels of islands that a rule dropped or the user rejected."""
         return self._picture(self.status != COUNTED, window)
 
+    def statuses(self) -> Labels:
+        """Each island's pixels hold its status, and the others 0."""
+        return paint(self.runs, self.status, self._whole)
+
     def mask(self, indices: Sequence[int] | Array, window: Window | None = None) -> Mask:
         chosen = np.zeros(len(self), bool)
         chosen[np.asarray(indices, np.intp)] = True
@@ -69,9 +73,12 @@ class IslandMap:
         row, column = divmod(int(depth.argmax()), depth.shape[1])
         return rows.start + row - 1, columns.start + column - 1
 
+    @property
+    def _whole(self) -> Window:
+        return slice(0, self.shape[0]), slice(0, self.shape[1])
+
     def _picture(self, chosen: Mask, window: Window | None) -> Mask:
-        whole = slice(0, self.shape[0]), slice(0, self.shape[1])
-        return paint(self.runs, chosen.view(np.uint8), window or whole).view(bool)
+        return paint(self.runs, chosen.view(np.uint8), window or self._whole).view(bool)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -7,6 +7,8 @@ from phasebrush.errors import InputError
 
 # Okabe and Ito's set, which stays distinct with each common kind of colour blindness.
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#f0e442", "#d55e00")
+# Islands that do not count, on screen and in exports. Neither is near a colour of the palette.
+DROPPED_COLOUR, REJECTED_COLOUR = "#9b5cff", "#ff3d7f"
 MOST_CLASSES = 255
 
 

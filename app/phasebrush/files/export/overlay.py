@@ -10,10 +10,12 @@ from PIL import Image, ImageDraw, ImageFont
 from phasebrush.arrays import Array, Labels
 from phasebrush.files.lengths import format_length, round_length
 from phasebrush.measure.field import MeasuredField
+from phasebrush.measure.islands import DROPPED, REJECTED
+from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
 from phasebrush.resources import resource
 
-DROPPED_COLOUR, EXCLUDED_COLOUR = "#7a1fff", "#000000"
+EXCLUDED_COLOUR = "#000000"
 _OPACITY = 0.5
 _MOST_PIXELS, _LONGEST_SIDE = 25_000_000, 65_000  # the second is JPEG's own limit
 
@@ -37,7 +39,7 @@ def displayed(pixels: Array, labels: Labels, longest_side: int = _LONGEST_SIDE) 
 
 
 def overlaid(picture: Array, labels: Labels, measured: MeasuredField, project: Project) -> Array:
-    """Classes in their colours, islands that do not count in violet, and what is excluded darkened."""
+    """Classes in their colours, islands that do not count as on screen, and what is excluded darkened."""
     height, width = picture.shape[:2]
 
     def sampled(plane: Array) -> Labels:
@@ -51,8 +53,10 @@ def overlaid(picture: Array, labels: Labels, measured: MeasuredField, project: P
         colours[number, 0], tinted[number] = list(bytes.fromhex(colour[1:])), 1
     paint, where = cv2.applyColorMap(shown, colours), cv2.LUT(shown, tinted)
     if measured.islands.any_dropped:
-        dropped = sampled(measured.islands.dropped()) > 0
-        paint[dropped], where[dropped] = list(bytes.fromhex(DROPPED_COLOUR[1:])), 1
+        statuses = sampled(measured.islands.statuses())
+        for status, colour in ((DROPPED, DROPPED_COLOUR), (REJECTED, REJECTED_COLOUR)):
+            left_out = statuses == status
+            paint[left_out], where[left_out] = list(bytes.fromhex(colour[1:])), 1
     cv2.addWeighted(picture, 1 - _OPACITY, paint, _OPACITY, 0, dst=paint)
     return np.asarray(cv2.copyTo(paint, where, picture.copy()))
 

@@ -12,7 +12,7 @@ import numpy as np
 from phasebrush.compute import Job
 from phasebrush.files.export.facts import SOFTWARE, FieldFacts, provenance
 from phasebrush.files.export.figures import UNKNOWN, figure_text, percent_text, plural, statistics_text, whole_text
-from phasebrush.files.export.overlay import DROPPED_COLOUR, tints
+from phasebrush.files.export.overlay import tints
 from phasebrush.files.export.rows import quantities
 from phasebrush.files.lengths import format_length
 from phasebrush.files.pdf.document import Block, Document, column_width, picture
@@ -22,6 +22,7 @@ from phasebrush.measure.point_count import Comparison
 from phasebrush.measure.rules import class_name
 from phasebrush.measure.statistics import AIM_RA
 from phasebrush.measure.zones import Zone, review_order
+from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import LABELS
 from phasebrush.project.summary import known_classes
@@ -151,6 +152,7 @@ class Report:
         rows = [(name, unit, *statistics_text(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
         header = "Quantity", "Unit", "Fields", "Mean", "s", "95 % interval", "%RA"
         page.table(header, rows, (3, 2.4, 0.9, 1.3, 1.3, 1.5, 0.9), (0, 1), strong_rows=[0] if zone.fraction else [])
+        page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
         plots: list[list[Block]] = []
         if zone.percentages:
             title = page.paragraph("Island fraction, %: fields, running mean and its interval", "label")
@@ -166,7 +168,6 @@ class Report:
         if len(zone.classes) > 2 or any(check.limit.class_number for check in zone.limits):
             for numbers in np.array_split(list(zone.classes), math.ceil(len(zone.classes) / 6) or 1):
                 self._class_areas(zone, numbers.tolist())
-        page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
 
     def _fields(self, zone: Zone) -> None:
         lengths = (f"{name}, {zone.unit}" for name in ("D10", "D50", "D90", "Free path"))
@@ -234,7 +235,8 @@ class Report:
         colours = {
             class_name(project.names, n): tint for n, tint in tints(project).items() if n in known_classes(project)
         }
-        page.legend({**colours, "Dropped or rejected": DROPPED_COLOUR, "Excluded (darkened)": "#404040"})
+        left_out = {"Dropped by rule": DROPPED_COLOUR, "Rejected": REJECTED_COLOUR, "Excluded (darkened)": "#404040"}
+        page.legend({**colours, **left_out})
         pictured = {field.name for field, _ in review_order(self._zones)[:MOST_PICTURED]}
         if len(pictured) < len(self._facts):
             page.text(f"These are the {len(pictured)} of {len(self._facts)} fields that most need review.", "note")

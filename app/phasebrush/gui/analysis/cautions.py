@@ -25,7 +25,7 @@ class Cautions(QWidget):
         figures = latest.figures if latest and latest.figures.islands else None
         left_out, warning = (_left_out(figures), " ".join(field_cautions(figures))) if figures else ("", "")
         self.left_out.set_note(Note(left_out, icon="filter-outline") if left_out else None)
-        self.left_out.setToolTip(f"Rules: {project.rules}.\nDropped islands are hatched gray, rejected ones pink.")
+        self.left_out.setToolTip(f"Rules: {project.rules}.\nDropped islands are hatched violet, rejected ones pink.")
         self.warning.set_note(Note(warning, "warning", "alert-outline") if warning else None)
 
 

@@ -16,8 +16,9 @@ from phasebrush.gui.canvas.tools import Tool, draw_line
 from phasebrush.gui.canvas.view import View
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.measure.rules import Position
+from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 
-DROPPED_COLOUR, REJECTED_COLOUR, SELECTED_COLOUR = "#9aa5b4", "#ff3d7f", "#35e0ff"
+SELECTED_COLOUR = "#35e0ff"
 _LEFT_OUT = colour_table({DROPPED_INK: DROPPED_COLOUR, REJECTED_INK: REJECTED_COLOUR})
 _SELECTED = colour_table({1: SELECTED_COLOUR}, 0.65)
 _LEVEL = 11  # above the strokes, which may cover a whole island
