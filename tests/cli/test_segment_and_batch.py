@@ -100,6 +100,7 @@ def test_a_data_bar_is_left_out_unless_kept(fields):
         ("segment m.pbmodel --strokes strokes.png -o out", "m.pbmodel"),
         ("segment in/f0.png --strokes small.png -o out", "9 × 9"),
         ("segment in/f0.png --strokes one.png -o out", "only one class"),
+        ("segment in/f0.png --strokes white.png -o out", "black (0) means unpainted"),
         (f"{SEGMENT} -o strokes.png", "is a file"),
         (f"{SEGMENT} -o strokes.png/out", "Cannot write"),
         (f"{SEGMENT} -o out --save-model m.pbmodel", "--overwrite"),
@@ -115,6 +116,7 @@ def test_a_data_bar_is_left_out_unless_kept(fields):
 def test_bad_input_gets_one_sentence_and_writes_nothing(fields, command, cause, capsys):
     Image.new("L", (9, 9)).save("small.png")
     Image.fromarray(fields[0].strokes.without(1).dense()).save("one.png")
+    Image.fromarray(np.uint8(255) * (fields[0].strokes.dense() == 2)).save("white.png")
     assert run(command) == 1
     (message,) = capsys.readouterr().err.splitlines()
     assert cause in message

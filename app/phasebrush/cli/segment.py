@@ -45,7 +45,10 @@ def run(arguments: argparse.Namespace) -> int:
     painted = sorted(field.strokes.counts)
     if len(painted) < 2:
         found = "only one class" if painted else "no strokes"
-        raise InputError(f"{arguments.strokes.name} has {found}, and at least two classes must be painted.")
+        raise InputError(
+            f"{arguments.strokes.name} has {found}, since black (0) means unpainted, and at least two classes must be "
+            "painted: give the background and the phase a colour each, or the values 1 and 2."
+        )
     rules = Rules.for_classes(painted)
     project = options.adjusted(Project((field,), tuple(map(default_class, painted)), method, rules), arguments)
     require_scale(project, field)
