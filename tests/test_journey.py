@@ -3,13 +3,12 @@
 import csv
 import shutil
 
-import cv2
 import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
 from PySide6.QtTest import QTest
-from scipy import stats
+from scipy import ndimage, stats
 
 from phasebrush.gui.analysis.batch import BatchDialog
 from phasebrush.gui.analysis.count_tab import CountTab
@@ -20,10 +19,11 @@ from phasebrush.gui.grading.page import GradingPage
 from phasebrush.gui.segmenting.scale_dialog import ScaleDialog
 from phasebrush.synthetic.grains import graded_fields, new_fields
 from phasebrush.synthetic.weld import weld_field
+from tests.brusher import corrected, overlap
 
 SHAPE = 224, 288
 FIELDS = 8
-LEAST_OVERLAP = 0.3  # only shows that the strokes were learnt: calling everything γ2 would give 0.05
+LEAST_OVERLAP, LEAST_GAIN = 0.55, 0.15  # γ2's intersection over union on unpainted pixels, and what refining adds
 
 
 def save(path, pixels):
@@ -41,42 +41,45 @@ def calibrate(user):
     assert [field.pixel_size_um for field in user.workspace.project.fields] == pytest.approx([0.2] * FIELDS)
 
 
-def brush(user, truth, wrong, dabs):
-    """Dab each class with its own key, in the widest places that `wrong` marks and that the brush fits into."""
+def brush(user, truth, labels, count):
+    """Drag along the middle of each stroke that the brusher would add, with its class's key."""
+    painted = user.workspace.field.strokes.dense()
+    wanted = corrected(painted, labels, truth, count) * (painted == 0)
     for number in (1, 2):
-        inside = cv2.distanceTransform(np.uint8(np.pad((truth == number)[4:-4, 4:-4], 4)), cv2.DIST_L2, 5) >= 2
-        need = cv2.blur(np.float32(wrong & (truth == number)), (7, 7)) * (inside & wrong)
-        need *= np.random.default_rng(0).uniform(0.9, 1, need.shape)
         user.press(str(number))
-        for _ in range(dabs):
-            if need.any():
-                row, column = map(int, np.unravel_index(need.argmax(), need.shape))
-                user.drag((row, column))
-                cv2.circle(need, (column, row), 8, 0, -1)
+        pieces, found = ndimage.label(wanted == number)
+        for piece in range(1, found + 1):
+            depth = ndimage.distance_transform_edt(pieces == piece)
+            middle = np.argwhere(depth >= min(2, depth.max()))
+            user.drag(*middle[np.argsort(middle[:, np.ptp(middle, axis=0).argmax()], kind="stable")].tolist())
     user.wait()
 
 
-def overlap(user, truths):
-    """γ2's intersection over union, over all fields."""
+def results(user):
     project = user.workspace.project
-    found = np.array([project.current_result(field.id).labels.unpack() for field in project.fields]) == 2
-    return (found & (truths == 2)).sum() / (found | (truths == 2)).sum()
+    return np.array([project.current_result(field.id).labels.unpack() for field in project.fields])
 
 
 def refine(user, truths):
+    """A few strokes of each class, then a few on each field's worst errors."""
     user.press("[")
-    brush(user, truths[0], np.ones(SHAPE, bool), 6)
+    for everywhere in (1, 2):
+        brush(user, truths[0], np.full(SHAPE, everywhere), 3)
+    first = results(user)
     for truth in truths:
-        brush(user, truth, user.workspace.overlay.labels != truth, 3)
+        brush(user, truth, user.workspace.overlay.labels, 4)
         user.press("Shift+V")
         user.wait()
-    assert all(field.reviewed and field.strokes for field in user.workspace.project.fields)
-    assert overlap(user, truths) > LEAST_OVERLAP
+    fields, last = user.workspace.project.fields, results(user)
+    assert all(field.reviewed and field.strokes for field in fields)
+    unpainted = truths * np.array([field.strokes.dense() == 0 for field in fields])
+    before, after = overlap(first, unpainted, 2), overlap(last, unpainted, 2)
+    assert after > max(LEAST_OVERLAP, before + LEAST_GAIN)
+    assert np.mean(last == 2) == pytest.approx(np.mean(truths == 2), rel=0.25)
 
 
 def percentages(user):
-    project = user.workspace.project
-    return [100 * np.mean(project.current_result(field.id).labels.unpack() == 2) for field in project.fields]
+    return (100 * np.mean(results(user) == 2, axis=(1, 2))).tolist()
 
 
 def zone_figures(user):
@@ -122,7 +125,7 @@ def run_batch(user, folder):
     user.click(dialog.start)
     user.wait()
     dialog.close()
-    with folder.with_name(f"{folder.name} results").joinpath("fields.csv").open(encoding="utf-8-sig") as file:
+    with folder.with_name(f"{folder.name} results").joinpath("fields.csv").open(encoding="utf-8") as file:
         return [float(row["area_percent"]) for row in csv.DictReader(file) if row["class"] == "2"]
 
 
