@@ -14,9 +14,10 @@ from phasebrush.files.model_file import load_model, save_model
 from phasebrush.files.project_file import ProjectFile, SaveElsewhere, is_project, load_project, save_project
 from phasebrush.measure.rules import Limit, Rules
 from phasebrush.project import edits
+from phasebrush.project.project import Project
 from phasebrush.project.specimen import Specimen
 from phasebrush.workspace.results import up_to_date
-from tests.projects import make_project, numbers, weld
+from tests.projects import make_field, make_project, numbers, weld
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files")
 
@@ -170,6 +171,30 @@ def test_a_file_that_is_deleted_while_open_is_written_again(path, finished):
     file, project = opened(path)
     path.unlink()
     file.save(project, path, in_memory)
+    assert numbers(load_project(path)) == numbers(finished)
+
+
+def test_work_can_be_saved_after_another_version_was_copied_over_the_open_file(tmp_path):
+    path, copy = tmp_path / "job.pbproj", tmp_path / "copy.pbproj"
+    project = up_to_date(edits.add_fields(Project(), [make_field(0, True), make_field(1, shape=(384, 384))]))
+    save_project(path, project)
+    save_project(copy, replace(project.entries(), fields=project.fields[::-1]))
+    file, mine = opened(path)
+    path.write_bytes(copy.read_bytes())
+    with pytest.raises(SaveElsewhere):
+        file.save(mine, path, in_memory)
+    for _ in range(2):
+        file.save(mine, tmp_path / "mine.pbproj", in_memory)
+    assert numbers(up_to_date(load_project(tmp_path / "mine.pbproj"))) == numbers(project)
+
+
+@posix
+def test_work_can_be_saved_after_the_drive_has_been_away(path, finished):
+    file, project = opened(path)
+    with open(os.devnull, "wb") as unreadable:  # as a handle is when its network share has been reconnected
+        os.dup2(unreadable.fileno(), file.archive._file.fileno())
+    np.testing.assert_array_equal(project.fields[2].picture.packed.unpack(), weld(2).pixels)
+    file.save(named(project, "later"), path, in_memory)
     assert numbers(load_project(path)) == numbers(finished)
 
 

@@ -12,6 +12,8 @@ import pytest
 from phasebrush.errors import InputError
 from phasebrush.files.project_file import SaveElsewhere, load_project, save_project
 from phasebrush.files.recovery import find_unsaved
+from phasebrush.marks import Marks
+from phasebrush.project import edits
 from phasebrush.workspace.folders import home
 from phasebrush.workspace.workspace import Workspace
 from tests.projects import dab, make_project, weld
@@ -148,6 +150,20 @@ def test_recovered_work_does_not_overwrite_a_later_save(tmp_path):
         workspace.recover(workspace.unsaved_work().result()[0]).result()
         with pytest.raises(SaveElsewhere):
             workspace.save().result()
+
+
+def test_unsaved_work_outlasts_a_later_save_that_drops_its_strokes(tmp_path):
+    path, project = tmp_path / "job.pbproj", make_project(1, brushed=0)
+    speckle = Marks.from_dense(np.random.default_rng(0).integers(0, 2, (128, 160), np.uint8))
+    save_project(path, edits.set_strokes(project, project.fields[0].id, speckle))
+    workspace = Workspace(synchronous=True)
+    workspace.open(path).result()
+    workspace.change_fields("Set zone", [workspace.field.id], zone="HAZ")
+    workspace.close(keep_unsaved=True)
+    save_project(path, project)
+    with Workspace(synchronous=True) as workspace:
+        workspace.recover(workspace.unsaved_work().result()[0]).result()
+        assert (workspace.field.zone, workspace.field.strokes) == ("HAZ", speckle)
 
 
 def test_work_that_was_saved_or_given_up_is_not_offered(tmp_path):

@@ -21,6 +21,7 @@ from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.workspace import document, history
 from phasebrush.workspace.events import Change, Failure, Problem, Tile
 from phasebrush.workspace.folders import home
+from phasebrush.workspace.exporting import export
 from phasebrush.workspace.results import up_to_date
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
@@ -358,3 +359,12 @@ def test_a_brushed_field_with_a_mistyped_scale_fails_alone(slip):
         assert "check its scale" in workspace.status.message
         assert workspace.project.current_result(third.id) == before
         assert workspace.project.current_result(second.id) is None
+
+
+def test_exported_masks_and_overlays_do_not_become_fields_with_their_folder(workspace, tmp_path):
+    export(workspace.project, tmp_path / "job")
+    Image.fromarray(weld(7).pixels).save(tmp_path / "job" / "new.png")
+    added = workspace.add_files([tmp_path / "job"]).result()
+    assert ([workspace.project.field(each).name for each in added.field_ids], added.skipped) == (["new"], ())
+    added = workspace.add_files([tmp_path / "job" / "weld 0.mask.png"]).result()
+    assert (added.field_ids, added.skipped) == ((), ("weld 0.mask.png is an exported result, not a micrograph.",))

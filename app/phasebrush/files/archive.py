@@ -95,6 +95,7 @@ class Archive:
     def __init__(self, path: Path, kind: str) -> None:
         self._lock = threading.RLock()
         self._lent: weakref.WeakValueDictionary[str, Blob] = weakref.WeakValueDictionary()
+        self._reopened: Archive | None = None
         self._attach(path)
         try:
             self.seal = read_seal(self._file)
@@ -147,11 +148,18 @@ class Archive:
     def close(self) -> None:
         with self._lock:
             self._closer()
+            self._close_reopened()
+
+    def _close_reopened(self) -> None:
+        if self._reopened:
+            self._reopened.close()
+            self._reopened = None
 
     @contextmanager
     def _released(self, path: Path) -> Iterator[None]:
         """Keep readers out while the file is replaced. Windows cannot replace a file that is open."""
         with self._lock:
+            self._close_reopened()
             if os.name == "nt" and self.is_at(path):
                 self.close()
             before = self.seal
@@ -171,10 +179,22 @@ class Archive:
         with self._lock:
             if digest not in self._index or self._file.closed:
                 raise FileNotFoundError(0, f"{self.path.name} no longer holds it")
+            for archive in filter(None, (self, self._reopened)):
+                with suppress(OSError):
+                    return archive._member(digest)
+            # Its drive has been away, or another version was copied over it. The images are most likely still there.
+            self._close_reopened()
+            self._reopened = Archive(self.path, self.seal.kind)
+            return self._reopened._member(digest)
+
+    def _member(self, digest: str) -> bytes:
+        if digest in self._index and not self._file.closed:
             offset, size = self._index[digest]
             self._file.seek(0, os.SEEK_END)  # drops the buffer, which may hold the end of an earlier save
-            self._file.seek(offset)
-            return self._file.read(size)
+            self._file.seek(offset - _BLOCK)
+            if self._file.read(_BLOCK).startswith(digest.encode()):
+                return self._file.read(size)
+        raise FileNotFoundError(0, f"{self.path.name} no longer holds it")
 
     def _members(self) -> Iterable[tuple[str, tuple[int, int]]]:
         if self.seal.length > os.fstat(self._file.fileno()).st_size:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import astuple
+from dataclasses import astuple, replace
 from pathlib import Path
 
 from phasebrush.compute import UNWATCHED, Job
@@ -71,7 +71,7 @@ class ProjectFile:
         `rescue` is given each blob that leaves the file while still in use, such as by an undo step.
         """
         path = path.absolute()
-        content = self._encoder.encode(project.without_outdated())
+        content = self._encoder.encode(_without_lost_results(project.without_outdated()))
         private = content.pictures | _words(project)
         with _locked(path):
             remove_leftovers(path)
@@ -124,6 +124,16 @@ def is_project(path: Path) -> bool:
     with suppress(OSError, InputError), Path(path).open("rb") as file:
         return read_seal(file).kind == "project"
     return Path(path).suffix.lower() == PROJECT_SUFFIX
+
+
+def _without_lost_results(project: Project) -> Project:
+    """Labels can be computed again, so those that can no longer be read must not keep strokes from being saved."""
+    readable = {}
+    for field_id, result in project.results.items():
+        with suppress(InputError):
+            result.labels.blob.read()
+            readable[field_id] = result
+    return replace(project, results=readable)
 
 
 def _words(project: Project) -> frozenset[str]:

@@ -1,7 +1,7 @@
 """Unsaved work on disk, so that it outlives a crash and new images need not stay in memory.
 
-Each window has a folder, locked while the window lives. It holds the latest state and those blobs that the
-project's own file lacks. A folder that has a state and no living window is offered back.
+Each window has a folder, locked while the window lives. It holds the latest state, without the images that the
+project's own file has. A folder that has a state and no living window is offered back.
 """
 
 from __future__ import annotations
@@ -86,7 +86,8 @@ class Recovery:
             origin = (str(saved.path), "" if file.off_limits else saved.seal.manifest) if saved else ("", "")
             content = self._encoder.encode(_State(_Summary(*origin, time.time(), project.image_count), project))
             for blob in content.blobs.values():
-                if not (self._holds(blob) or (saved and blob.digest in saved)):
+                # Only images are left to the project's file: a later save may drop the strokes that it has now.
+                if not (self._holds(blob) or (saved and blob.digest in saved and blob.digest in content.pictures)):
                     self.keep(blob)
             with atomic_write(self._made() / _STATE) as state:
                 write_archive(state, "recovery", Encoded(content.text, {}, frozenset()), {})

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
+from phasebrush.files.export.names import is_export
 from phasebrush.files.images import count_pages, find_images, read_pages
 from phasebrush.project.field import Field
 from phasebrush.project.project import Project
@@ -22,12 +24,14 @@ def read_fields(paths: Iterable[Path], job: Job) -> Iterator[Field | str]:
     files: list[Path] = []
     for path in paths:
         try:
-            found = find_images(path) if path.is_dir() else [path]
+            found = list(filterfalse(is_export, find_images(path) if path.is_dir() else [path]))
         except InputError as error:
             yield str(error)
             continue
-        if not found:
-            yield f"The folder {path.name} has no images."
+        if not found and path.is_dir():
+            yield f"The folder {path.name} has no micrographs outside subfolders."
+        elif not found:
+            yield f"{path.name} is an exported result, not a micrograph."
         files += found
     for done, file in enumerate(files):
         job.progress(done, len(files))
