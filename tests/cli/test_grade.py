@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from openpyxl import load_workbook
+from PIL import Image
 from pypdf import PdfReader
 
 from phasebrush import InputError
@@ -50,11 +51,23 @@ def test_a_bad_file_is_skipped_and_users_text_stays_text(lab, tmp_path, capsys):
     images = tmp_path / "bad.png", lab / "new/synthetic-101-1.png"
     assert grade("predict", lab / "lab.pbgrader", *images, "--specimen", "=1+1<b>", "-o", tmp_path / "out") == 1
     assert "bad.png" in capsys.readouterr().err
-    assert [row["specimen"] for row in rows(tmp_path / "out/grades.csv")] == ["'=1+1<b>"]
+    assert [(row["specimen"], row["grade"], row["why_unsure"]) for row in rows(tmp_path / "out/grades.csv")] == [
+        ("'=1+1<b>", "NIC", ""),
+        ("'=1+1<b>", "unsure", "could not be read"),
+    ]
+    assert rows(tmp_path / "out/grade-specimens.csv")[0]["grade"] == "NIC or worse"
     assert load_workbook(tmp_path / "out/grades.xlsx")["Specimens"]["A2"].data_type == "s"
     report = PdfReader(tmp_path / "out/grades.pdf").pages[0].extract_text()
     assert "=1+1<b>" in report
     assert "bad.png" in report
+
+
+def test_a_grader_that_never_saw_the_worst_grade_does_not_rule_it_out(lab, tmp_path, capsys):
+    assert grade("train", lab / "graded/NIC", lab / "graded/PIC", "-o", tmp_path / "g") == 0
+    Image.new("L", (99, 99)).save(tmp_path / "blank.png")
+    images = lab / "new/synthetic-102-2.png", tmp_path / "blank.png"
+    assert grade("predict", tmp_path / "g", *images, "--specimen", "7") == 0
+    assert "PIC or worse" in capsys.readouterr().out
 
 
 def test_nothing_of_the_users_is_replaced_unasked(lab, tmp_path, capsys):
@@ -130,6 +143,9 @@ def test_a_table_grades_a_flat_folder_and_an_image_that_it_leaves_out_is_no_new_
     assert "synthetic-101-1.png has no grade" in capsys.readouterr().err
     assert grade("train", table, "-o", tmp_path / "g") == 0
     assert "7 images: NIC 3, PIC 2, PCC 2" in capsys.readouterr().out
+    (flat / "synthetic-102-1.png").unlink()
+    assert grade("train", table, "-o", tmp_path / "g", "--overwrite") == 0
+    assert "“synthetic-102-1” on line 3" in capsys.readouterr().err
 
 
 def test_training_stops_at_an_unreadable_example(lab, tmp_path, capsys):

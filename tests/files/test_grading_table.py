@@ -16,7 +16,7 @@ def read(tmp_path):
 
     def read(content):
         (tmp_path / "table.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
-        sources = with_table(find_sources([tmp_path], PRESET_GRADES), tmp_path / "table.csv")
+        sources, _ = with_table(find_sources([tmp_path], PRESET_GRADES), tmp_path / "table.csv")
         return [(source.name, source.grade, source.specimen) for source in sources]
 
     return read
@@ -27,8 +27,8 @@ def read(tmp_path):
     [
         CLEAN,
         CLEAN.replace(",", ";").replace("\n", "\r\n").encode("utf-8-sig"),
-        CLEAN.replace(",", "\t").encode("utf-16"),
-        CLEAN.encode("cp1252"),
+        CLEAN.replace(",", "\t"),
+        CLEAN.replace(",", ";").replace("specimen", "specimen;Etch, time, operator"),
         CLEAN.replace("file,specimen", " File Name , SAMPLE ").replace("b.png", "B.PNG"),
         CLEAN.replace("b.png,Röhre", "b.png,RÖHRE"),
         CLEAN.replace("ö", "o\u0308"),
@@ -51,7 +51,8 @@ def test_a_table_may_give_grades_and_leave_specimens_open(read):
     ("content", "message"),
     [
         ("", "headings “file” and “specimen”"),
-        (b"PK\x03\x04\x00\x81\x90", "must be a CSV table"),
+        (b"PK\x03\x04\x00\x81\x90", "save it as “CSV UTF-8”"),
+        (CLEAN.encode("cp1252"), "save it as “CSV UTF-8”"),
         ("file,specimen\nb.png,1", "could mean NIC/b.png and PIC/b.png"),
         ("file,specimen\nPCC/b.png,1", "names none of these images"),
         (f"{CLEAN}PIC/b.png,13", "lines 4 and 5 disagree"),

@@ -82,8 +82,12 @@ def test_13_glcm_values_are_those_of_mahotas_and_the_14th_is_haralicks(seed):
     np.testing.assert_allclose(haralick_values(levels, np.ones(levels.shape, bool)), [*expected, np.mean(roots)], 1e-6)
 
 
-def test_glcm_takes_eight_levels_of_the_full_range():
-    np.testing.assert_allclose(describe(FIELD).values[COLUMNS["glcm"]], haralick_values(FIELD // 32, EVERYWHERE), 1e-5)
+@pytest.mark.parametrize(("black", "step"), [(0, 36), (100, 2), (30_000, 100)])
+def test_glcm_takes_eight_levels_of_the_images_own_range_whatever_a_hot_pixel_says(black, step):
+    levels = np.random.default_rng(0).integers(0, 8, FIELD.shape, np.uint8)
+    pixels = black + step * levels.astype(np.uint16)
+    levels[5, 5], pixels[5, 5] = 7, 65_535
+    np.testing.assert_allclose(describe(pixels).values[COLUMNS["glcm"]], haralick_values(levels, EVERYWHERE), 1e-5)
 
 
 def test_glcm_counts_no_pair_with_an_excluded_pixel():
@@ -108,8 +112,8 @@ def test_bit_depth_and_colour_change_nothing(form):
     np.testing.assert_allclose(describe(form(FIELD)).values, describe(FIELD).values, rtol=1e-3, atol=2e-3)
 
 
-def test_exposure_does_not_change_the_combined_values():
-    dim, bright = (describe(FIELD * np.float32(gain)).values[COLUMNS["combined"]] for gain in (0.55, 1))
+def test_exposure_changes_nothing():
+    dim, bright = (describe(FIELD * np.float32(gain)).values for gain in (0.55, 1))
     np.testing.assert_allclose(dim, bright, rtol=1e-3, atol=2e-3)
 
 

@@ -133,6 +133,12 @@ def test_copies_are_found_in_any_form_and_other_fields_are_not():
     assert found == [*range(24), 3, 4, 5, 27, 28]
 
 
+def test_fields_seen_through_one_eyepiece_are_no_copies():
+    rows, columns = np.indices(SHAPE)
+    lit = np.hypot(rows - 80, columns - 100) < 78
+    assert first_copies([describe(pixels * lit) for pixels in [*IMAGES[:8], IMAGES[2] // 2]]) == [*range(8), 2]
+
+
 def test_scores_match_scikit_learn():
     truth, given = np.random.default_rng(0).integers(0, 4, (2, 90))
     scores = Scores(GradingMethod(), metrics.confusion_matrix(truth, given))

@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -8,11 +9,13 @@ from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from phasebrush.files.grading_file import load_grader
+from phasebrush import InputError
+from phasebrush.files.grading_file import load_grader, save_grader
 from phasebrush.grade.compare import compare
+from phasebrush.grade.grader import Grader
 from phasebrush.grade.method import GradingMethod
 from phasebrush.gui.grading.grades_dialog import GradesDialog
-from tests.grade.examples import SHAPE, new, write_folders
+from tests.grade.examples import SHAPE, examples, new, write_folders
 from tests.user import drag
 
 TRUTH = {f"new/{field.name}.png": field.grade for field in new()}
@@ -117,6 +120,29 @@ def test_everything_is_saved_and_exported(user, trained, tmp_path, monkeypatch):
     assert {row["grader"] for row in rows} == {load_grader(tmp_path / "lab.pbgrader").id}
     report = " ".join(page.extract_text() for page in PdfReader(tmp_path / "out/grades.pdf").pages)
     assert all(words in report for words in ("synthetic-102-2.png", "Split by specimen", rows[0]["grader"]))
+
+
+def test_a_loaded_grader_grades_as_it_is_and_stays_with_the_project(user, tmp_path):
+    grader = Grader.train(examples(), GradingMethod())
+    save_grader(tmp_path / "lab.pbgrader", grader)
+    user.open(tmp_path / "lab.pbgrader")
+    user.will_answer("Neither")
+    user.open(write_folders(tmp_path)[1])
+    body = user.window.current_page.body
+    assert shown(body) == TRUTH
+    user.press("3")
+    user.will_pick(tmp_path / "lab.pbproj")
+    user.choose("Save Project")
+    user.wait()
+    user.choose("New Project")
+    user.open(tmp_path / "lab.pbproj")
+    assert (body.side.state.text(), len(shown(body).items() & TRUTH.items())) == (f"Loaded grader {grader.id}", 8)
+    with pytest.raises(InputError, match="graded “PCC”, which this grader lacks"):
+        user.workspace.project.grading.with_grader(replace(grader, grades=("a", "b", "c")))
+    user.click(body.side.release)
+    user.wait()
+    assert "all are “PCC”" in body.side.state.text()
+    assert set(shown(body).values()) == {"unsure"}
 
 
 def test_folders_with_other_names_become_grades_that_the_user_orders(user, page, tmp_path):

@@ -99,16 +99,16 @@ def _predict(arguments: argparse.Namespace) -> int:
     from phasebrush.workspace import grading_runs as runs
     from phasebrush.workspace.grading import record_of
 
-    skipped: list[str] = []
     with _progress("Grading") as job:
         if arguments.sources:
             grader = runs.open_grader(arguments.grader, job)
-            sources, _ = runs.listed(arguments.sources, arguments.table, ())
+            sources, gaps = runs.listed(arguments.sources, arguments.table, ())
             sources = [replace(each, specimen=each.specimen or arguments.specimen or "") for each in sources]
             seen, skipped = runs.look_at(sources, job)
             if not seen:
-                raise InputError(skipped[0])
-            record = runs.judged(grader, seen, [f"Skipped: {why}" for why in skipped])
+                raise InputError(skipped[sources[0]])
+            record = runs.judged(grader, seen, skipped)
+            record = replace(record, notes=[*record.notes, *gaps])
         elif is_project(arguments.grader) and not (arguments.table or arguments.specimen):
             record = record_of(runs.graded_project(arguments.grader, job))
         else:
@@ -120,7 +120,7 @@ def _predict(arguments: argparse.Namespace) -> int:
         print(text.WORST_EXPLAINED if record.ordered else text.UNORDERED)
     _warn(record.notes)
     _export(record, arguments, arguments.sources or [arguments.grader])
-    return int(bool(skipped))
+    return int(any(finding.unreadable for finding in record.findings))
 
 
 def _compare(arguments: argparse.Namespace) -> int:
@@ -183,14 +183,14 @@ def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str]
             project = runs.graded_project(arguments.sources[0], job)
             grading = project.grading
             return project.grading_results.examples(grading), order or grading.grades * grading.ordered, grading.method
-        sources, table = runs.listed(arguments.sources, arguments.table, order or list(PRESET_GRADES))
+        sources, gaps = runs.listed(arguments.sources, arguments.table, order or list(PRESET_GRADES))
         sources = runs.graded_sources(sources, order)
         seen, unreadable = runs.look_at(sources, job)
+    _warn(gaps)
     if unreadable:  # a grader that quietly lacks some of its examples would be another grader
-        _warn(unreadable[:-1])
-        raise InputError(unreadable[-1])
-    if table and (unnamed := sum(not each.specimen for each in sources)):
-        _warn([f"{table.name} gives no specimen for {unnamed} of the {len(sources)} images."])
+        *others, last = unreadable.values()
+        _warn(others)
+        raise InputError(last)
     return runs.examples_of(seen), order, GradingMethod()
 
 

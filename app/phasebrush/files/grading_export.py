@@ -7,6 +7,7 @@ from pathlib import Path
 
 from phasebrush.compute import UNWATCHED, Job
 from phasebrush.files.export.facts import SOFTWARE
+from phasebrush.files.grading_text import basis
 from phasebrush.files.output_folder import output_folder
 from phasebrush.files.tables import Row, csv_table, workbook
 from phasebrush.grade.compare import Comparison
@@ -26,7 +27,7 @@ class GradingRecord:
     grades: Sequence[str]
     ordered: bool
     findings: Sequence[Finding] = ()
-    loaders: Sequence[Callable[[], Micrograph]] = ()  # of each finding's image
+    loaders: Sequence[Callable[[], Micrograph]] = ()  # of each readable finding's image
     grader: Grader | None = None
     comparison: Comparison | None = None
     details: Specimen = field(default_factory=Specimen)
@@ -71,7 +72,8 @@ def _image_rows(record: GradingRecord) -> Iterator[Row]:
     similar = [f"similar_{rank + 1}" for rank in range(SIMILAR)]
     yield "image", "specimen", "grade", "graded_by", "likeliest", "confidence", "why_unsure", *similar, *_PROVENANCE
     for finding in record.findings:
-        judged: Row = ("user" if finding.assigned else "", *[None] * (3 + SIMILAR))
+        why = basis(finding) if finding.unreadable else None
+        judged: Row = ("user" if finding.assigned else "", None, None, why, *[None] * SIMILAR)
         if (verdict := finding.verdict) and record.grader and not finding.assigned:
             names = [record.grader.names[index] for index in verdict.similar]
             judged = ("grader", verdict.likeliest, verdict.stated_confidence, verdict.doubt, *names)

@@ -39,7 +39,7 @@ def write_report(record: GradingRecord, file: BinaryIO, job: Job) -> None:
         page.signatures(["Graded by", "Approved by"])
         worst = [summary.worst for summary in record.summaries if summary.worst]
         _pictures(page, record, "Each specimen's worst field", worst, job)
-        unsure = [finding for finding in record.findings if finding.grade == UNSURE]
+        unsure = [finding for finding in record.findings if finding.grade == UNSURE and not finding.unreadable]
         _pictures(page, record, "Images without a grade", unsure, job)
         page.heading("Every image, the least certain first")
         _table(page, text.images_table(record.findings), words=4)
@@ -86,7 +86,8 @@ def _method(page: Document, record: GradingRecord, corrosion: bool) -> None:
 
 
 def _pictures(page: Document, record: GradingRecord, title: str, findings: Sequence[Finding], job: Job) -> None:
-    loaders = {id(finding): load for finding, load in zip(record.findings, record.loaders, strict=True)}
+    readable = [finding for finding in record.findings if not finding.unreadable]
+    loaders = {id(finding): load for finding, load in zip(readable, record.loaders, strict=True)}
 
     def reduced(finding: Finding) -> bytes:
         job.check()

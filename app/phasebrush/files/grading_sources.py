@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from phasebrush.errors import InputError
-from phasebrush.files.grading_table import match_entries, read_table
+from phasebrush.files.grading_table import Entry, match_entries, read_table
 from phasebrush.files.images import count_pages, find_images, read_pages
 from phasebrush.grade.method import Spelling
 from phasebrush.micrograph import Micrograph
@@ -58,9 +58,12 @@ def usual_table(paths: Sequence[Path]) -> Path | None:
     return next((path for path in inside if path.name.casefold() == USUAL_TABLE), None)
 
 
-def with_table(sources: Sequence[Source], table: Path) -> list[Source]:
-    entries = match_entries(read_table(table), [str(source.path.absolute()) for source in sources], table.name)
+def with_table(sources: Sequence[Source], table: Path) -> tuple[list[Source], list[Entry]]:
+    """The sources with what the table says of them, and its rows that name none of them."""
+    rows = read_table(table)
+    entries = match_entries(rows, [str(source.path.absolute()) for source in sources], table.name)
+    used = {entry.file for entry in entries if entry}
     return [
         replace(source, specimen=entry.specimen, grade=entry.grade or source.grade, listed=True) if entry else source
         for source, entry in zip(sources, entries, strict=True)
-    ]
+    ], [row for row in rows if row.file not in used]

@@ -6,7 +6,6 @@ import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -21,6 +20,7 @@ _HEADINGS = {  # each column's headings, the best first, as letters only
     "specimen": ("specimen", "specimenid", "specimenname", "sample", "sampleid", "samplename"),
     "grade": ("grade", "class", "label"),
 }
+_NO_TABLE = "It must be a CSV table with rows under the headings “file” and “specimen” or “grade”."
 _BLANKS = {"-", "–", "—", "?", "n/a", "#n/a", "null", "unknown"}
 
 
@@ -33,17 +33,18 @@ class Entry:
 
 
 def read_table(path: Path) -> list[Entry]:
-    from charset_normalizer import from_bytes
-
     with opening(path):
         if path.stat().st_size > _MOST_BYTES:
             raise InputError(f"A table may have up to {_MOST_BYTES >> 20} MB.")
-        text = str(from_bytes(path.read_bytes(), threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best() or "")
-        for delimiter in ",;\t|":
-            with suppress(csv.Error):
-                if entries := _entries(text, delimiter):
-                    return entries
-        raise InputError("It must be a CSV table with rows under the headings “file” and “specimen” or “grade”.")
+        try:
+            entries = _entries(path.read_text("utf-8-sig"))
+        except UnicodeDecodeError as error:
+            raise InputError("It is not UTF-8 text: in the spreadsheet, save it as “CSV UTF-8”.") from error
+        except csv.Error as error:
+            raise InputError("A cell runs on and on: look for a quotation mark that is not closed.") from error
+        if not entries:
+            raise InputError(_NO_TABLE)
+        return entries
 
 
 def match_entries(entries: Sequence[Entry], images: Sequence[str], table: str) -> list[Entry | None]:
@@ -62,8 +63,17 @@ def match_entries(entries: Sequence[Entry], images: Sequence[str], table: str) -
     return matches
 
 
-def _entries(text: str, delimiter: str) -> list[Entry]:
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=delimiter, skipinitialspace=True)
+def _delimiter(text: str) -> str:
+    """The sign that parts the heading “file” from the other headings."""
+    for line in text.splitlines():
+        pieces = re.split(r"([,;\t|])", line)
+        if columns := _columns(pieces[::2]):
+            return str(pieces[2 * columns["file"] + (1 if columns["file"] == min(columns.values()) else -1)])
+    raise InputError(_NO_TABLE)
+
+
+def _entries(text: str) -> list[Entry]:
+    reader = csv.reader(io.StringIO(text), delimiter=_delimiter(text), skipinitialspace=True)
     columns: dict[str, int] = {}
     spellings: dict[str, dict[str, str]] = defaultdict(dict)  # “S1” and “s1” are one specimen
     entries = []

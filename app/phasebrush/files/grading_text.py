@@ -26,7 +26,7 @@ def basis(finding: Finding) -> str:
     if finding.assigned:
         return "assigned by the user"
     if finding.verdict is None:
-        return "not graded yet"
+        return "could not be read" if finding.unreadable else "not graded yet"
     return finding.verdict.doubt or f"{confidence_text(finding.verdict)} confidence"
 
 

@@ -67,27 +67,25 @@ def specimen_window(excluded: Mask, name: str) -> Window:
 
 def _describe(pixels: Array, excluded: Mask, job: Job) -> Description:
     pixels = filled(pixels, excluded)
-    full_scale = _full_scale(pixels)
     values, areas = [], []
     for tile in itertools.product(*(_parts(side) for side in excluded.shape)):
         job.check()
         measured = ~excluded[tile]
         if area := np.count_nonzero(measured):
-            values.append(_values(gray(pixels[tile]), measured, full_scale))
+            values.append(_values(gray(pixels[tile]), measured))
             areas.append(area)
     stride = 1 + min(excluded.shape) // 1024
     sketch = cv2.resize(gray(pixels[::stride, ::stride]), (SKETCH_SIDE, SKETCH_SIDE), interpolation=cv2.INTER_AREA)
     return Description(np.average(values, axis=0, weights=areas).astype(np.float32), sketch.astype(np.float32))
 
 
-def _values(image: Floats, measured: Mask, full_scale: float) -> Floats:
+def _values(image: Floats, measured: Mask) -> Floats:
     sample = image[measured]
     mean, deviation = float(sample.mean(dtype=float)), float(sample.std(dtype=float))
     standard = (image - np.float32(mean)) / np.float32(deviation or 1)
     darkest, brightest = np.percentile(sample[:: 1 + sample.size // 40_000], [0.5, 99.5])
     return np.concatenate(
         [
-            haralick_values(_levels(image, 0, full_scale), measured),
             mean_amplitudes(binarise(image, measured), measured),
             haralick_values(_levels(image, float(darkest), float(brightest)), measured),
             [np.log(deviation / (abs(mean) + deviation or 1) + 1e-3)],  # how deep the etch is, whatever the lamp
@@ -98,16 +96,9 @@ def _values(image: Floats, measured: Mask, full_scale: float) -> Floats:
 
 
 def _levels(image: Floats, black: float, white: float) -> Labels:
+    """Over the image's own range: over its file's, a dim or flat picture would fall into one or two levels."""
     scaled = (image - np.float32(black)) * np.float32(LEVELS / (white - black or 1)) + np.float32(1e-4)
     return np.clip(scaled, 0, LEVELS - 1).astype(np.uint8)
-
-
-def _full_scale(pixels: Array) -> float:
-    """White: 1 for fractions, otherwise that of the least of 8, 10, 12, 14 and 16 bits that holds the pixels."""
-    brightest = float(pixels.max())
-    if pixels.dtype.kind in "bf" and brightest <= 1:
-        return 1
-    return next((2.0**bits - 1 for bits in range(8, 17, 2) if brightest < 2**bits), brightest)
 
 
 def _parts(length: int) -> list[slice]:

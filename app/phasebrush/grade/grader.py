@@ -26,6 +26,7 @@ Result = TypeVar("Result")
 
 SIMILAR = 3
 UNLIKE, MAGNIFIED, TOSS_UP = "unlike the graded images", "at another magnification", "no grade is likely enough"
+OTHER_EDITION = "This grader describes images as another release of phasebrush did, so train it again."
 _SCALE_TOLERANCE = 1.25
 
 
@@ -72,7 +73,8 @@ class Grader:
     @cached_property
     def id(self) -> str:
         """A short name of its content, which exports carry."""
-        content = hashlib.sha256(repr((self.grades, str(self.fit.method), self.edition)).encode())
+        trust = f"{self.fit.sharpness:.2g} {self.reach:.2g}"  # these and the setting follow from the specimens
+        content = hashlib.sha256(repr((self.grades, str(self), trust, self.edition)).encode())
         content.update(self.labels.astype("<i8").tobytes() + self.values.astype("<f2").tobytes())  # no last bits
         return content.hexdigest()[:10]
 
@@ -93,7 +95,7 @@ class Grader:
         if not descriptions:
             return []
         if any((each.edition, len(each.values)) != (self.edition, self.values.shape[1]) for each in descriptions):
-            raise InputError("This grader describes images as another release of phasebrush did, so train it again.")
+            raise InputError(OTHER_EDITION)
         values = np.array([description.values for description in descriptions])
         likeness = Likeness(self.values, self.labels)
         strangeness, similar = likeness.strangeness(values), likeness.nearest(values, SIMILAR).tolist()

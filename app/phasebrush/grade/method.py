@@ -19,8 +19,8 @@ PRESET_GRADES = {  # best first
 UNSURE = "unsure"
 # Descriptions compare only with others of the same edition. Raise it when any of their values changes.
 EDITION = 1
-# Where each descriptor lies in a description. `combined` has co-occurrence values of its own, free of exposure.
-COLUMNS = {"glcm": slice(0, 14), "phase-congruency": slice(14, 44), "combined": slice(14, None)}
+# Where each descriptor lies in a description.
+COLUMNS = {"phase-congruency": slice(0, 30), "glcm": slice(30, 44), "combined": slice(None)}
 SKETCH_SIDE = 24
 LEAST_SIDE = 48  # pixels of specimen
 
@@ -95,6 +95,14 @@ def in_usual_order(grades: Iterable[str]) -> tuple[str, ...]:
     return tuple(
         sorted(distinct, key=lambda grade: _preset_rank(grade) or 0) if has_paper_order(distinct) else distinct
     )
+
+
+def whole_scale(grades: tuple[str, ...]) -> tuple[str, ...]:
+    """With the paper's grades that these lack: a grader that never saw PCC does not make PIC the worst there is."""
+    if not has_paper_order(grades) or grades != in_usual_order(grades):
+        return grades
+    spelled = Spelling(grades)
+    return in_usual_order([*grades, *map(spelled, PRESET_GRADES)])
 
 
 class Spelling:

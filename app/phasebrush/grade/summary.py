@@ -15,6 +15,7 @@ class Finding:
     specimen: str = ""
     assigned: str = ""
     verdict: Verdict | None = None
+    unreadable: bool = False
 
     @property
     def grade(self) -> str:

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from phasebrush.errors import InputError
 from phasebrush.grade.compare import Comparison
-from phasebrush.grade.grader import Grader
+from phasebrush.grade.grader import OTHER_EDITION, Grader
 from phasebrush.grade.method import (
     EDITION,
     PRESET_GRADES,
@@ -20,6 +20,7 @@ from phasebrush.grade.method import (
     Spelling,
     Verdict,
     check_grade_names,
+    whole_scale,
 )
 from phasebrush.grade.summary import Finding
 from phasebrush.grade.training import shortage
@@ -41,11 +42,14 @@ class Grading:
     grades: tuple[str, ...] = tuple(PRESET_GRADES)
     ordered: bool = True  # do the grades run from best to worst?
     method: GradingMethod = dataclasses.field(default_factory=GradingMethod)
+    loaded: Grader | None = None  # from a file: it grades as it is, in place of one trained here
 
     def __post_init__(self) -> None:
         check_grade_names(self.grades)
         if len(self.by_id) < len(self.images) or self.counts.keys() - set(self.grades):
             raise InputError("Graded images must be distinct, and their grades must be among the project's.")
+        if self.loaded and (lost := set(self.loaded.grades) - set(self.grades)):
+            raise InputError(f"The loaded grader gives the grade “{min(lost)}”, so that has to stay as it is.")
 
     @cached_property
     def by_id(self) -> dict[str, GradedImage]:
@@ -62,8 +66,12 @@ class Grading:
 
     @property
     def shortage(self) -> str:
-        """What is missing before a grader can be trained, or nothing."""
-        return shortage(self.counts)
+        """What is missing before there can be a grader, or nothing."""
+        return "" if self.loaded else shortage(self.counts)
+
+    @property
+    def method_in_use(self) -> GradingMethod:
+        return self.loaded.fit.method if self.loaded else self.method
 
     @cached_property
     def examples_key(self) -> str:
@@ -72,7 +80,21 @@ class Grading:
 
     @cached_property
     def training_key(self) -> str:
+        if self.loaded:
+            return key_of(self.loaded.id)
         return key_of(self.examples_key, self.ordered, self.method.features, self.method.classifier)
+
+    def with_grader(self, grader: Grader) -> Grading:
+        """Graded by this grader, on its scale of grades."""
+        if grader.edition != EDITION:
+            raise InputError(OTHER_EDITION)
+        grades = whole_scale(grader.grades)
+        known = Spelling(grades)
+        if foreign := [grade for grade in self.counts if grade not in known]:
+            raise InputError(
+                f"Images here are graded “{foreign[0]}”, which this grader lacks: load it in a new project."
+            )
+        return Grading((), grades, grader.ordered, self.method, grader).showing(self.images)
 
     def with_images(self, images: Iterable[GradedImage]) -> Grading:
         return self.showing((*self.images, *images))
@@ -87,7 +109,8 @@ class Grading:
         used = dict.fromkeys(image.grade for image in images if image.grade)
         if used.keys() <= set(self.grades):
             return replace(self, images=images)
-        kept = self.grades if used.keys() & self.grades or self.grades != tuple(PRESET_GRADES) else ()
+        unused_preset = self.grades == tuple(PRESET_GRADES) and not (self.loaded or used.keys() & self.grades)
+        kept = () if unused_preset else self.grades
         grades = tuple(dict.fromkeys((*kept, *used)))
         return replace(self, images=images, grades=grades, ordered=False)
 

@@ -195,8 +195,8 @@ def _grade(editor: Editor, grading: Grading, results: GradingResults, job: Job) 
         "originals": {ids[copy]: ids[first] for copy, first in enumerate(first_copies(descriptions))},
     }
     if not grading.shortage:
-        grader = results.current_grader(grading)
-        if grader is None or grader.edition != EDITION:
+        grader = grading.loaded or results.current_grader(grading)
+        if grader is None or (grader.edition != EDITION and not grading.loaded):
             grader = Grader.train(results.examples(grading), grading.method, grading.grades, job)
             grader = replace(grader, ordered=grading.ordered)
         verdicts = dict(zip(keys, grader.judge(descriptions), strict=True))

@@ -1,6 +1,6 @@
 """Grading from files, without a window: images are read, described and let go, so memory stays flat."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -19,7 +19,7 @@ from phasebrush.files.project_file import is_project, load_project
 from phasebrush.files.tables import csv_table
 from phasebrush.grade.describe import describe
 from phasebrush.grade.grader import Grader, each_with_progress
-from phasebrush.grade.method import Description, Example, Spelling
+from phasebrush.grade.method import Description, Example, Spelling, whole_scale
 from phasebrush.grade.summary import Finding
 from phasebrush.micrograph import Micrograph
 from phasebrush.project.project import Project
@@ -36,13 +36,21 @@ class Seen:
     load: Callable[[], Micrograph]
 
 
-def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> tuple[list[Source], Path | None]:
-    """The images, and the table that was read for them. A table alone stands for the images that it names."""
-    if len(paths) == 1 and table is None and paths[0].suffix.lower() in TABLE_SUFFIXES:
-        nearby = with_table(find_sources([paths[0].parent], grades), paths[0])
-        return [source for source in nearby if source.listed], paths[0]
-    sources, table = find_sources(paths, grades), table or usual_table(paths)
-    return (with_table(sources, table) if table else sources), table
+def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> tuple[list[Source], list[str]]:
+    """The images, and a sentence on each kind of gap in their table. A table alone stands for the images it names."""
+    alone = len(paths) == 1 and table is None and paths[0].suffix.lower() in TABLE_SUFFIXES
+    sources = find_sources([paths[0].parent] if alone else paths, grades)
+    table = paths[0] if alone else table or usual_table(paths)
+    if table is None:
+        return sources, []
+    sources, unmatched = with_table(sources, table)
+    sources, notes = [source for source in sources if source.listed or not alone], []
+    if unmatched:
+        first = f"the first is “{unmatched[0].file}” on line {unmatched[0].line}"
+        notes.append(f"No image was found for {len(unmatched)} of the rows in {table.name}: {first}.")
+    if unnamed := sum(not source.specimen for source in sources):
+        notes.append(f"{table.name} gives no specimen for {unnamed} of the {len(sources)} images.")
+    return sources, notes
 
 
 def graded_sources(sources: Sequence[Source], order: Sequence[str]) -> list[Source]:
@@ -57,7 +65,7 @@ def graded_sources(sources: Sequence[Source], order: Sequence[str]) -> list[Sour
     return graded
 
 
-def look_at(sources: Sequence[Source], job: Job = UNWATCHED) -> tuple[list[Seen], list[str]]:
+def look_at(sources: Sequence[Source], job: Job = UNWATCHED) -> tuple[list[Seen], dict[Source, str]]:
     """The description of every field, and a sentence for each file that gave none."""
 
     def pages(source: Source) -> list[Seen] | str:
@@ -71,19 +79,24 @@ def look_at(sources: Sequence[Source], job: Job = UNWATCHED) -> tuple[list[Seen]
 
     outcomes = each_with_progress(pages, sources, job)
     seen = [each for outcome in outcomes if not isinstance(outcome, str) for each in outcome]
-    return seen, [outcome for outcome in outcomes if isinstance(outcome, str)]
+    return seen, {source: why for source, why in zip(sources, outcomes, strict=True) if isinstance(why, str)}
 
 
 def examples_of(seen: Sequence[Seen]) -> list[Example]:
     return [Example(each.name, each.description, each.source.grade, each.source.specimen) for each in seen]
 
 
-def judged(grader: Grader, seen: Sequence[Seen], notes: Sequence[str] = ()) -> GradingRecord:
+def judged(grader: Grader, seen: Sequence[Seen], skipped: Mapping[Source, str]) -> GradingRecord:
+    """A skipped file stays as a field without a grade: it could be its specimen's worst."""
     verdicts = grader.judge([each.description for each in seen])
     findings = [
         Finding(each.name, each.source.specimen, "", verdict) for each, verdict in zip(seen, verdicts, strict=True)
     ]
-    return GradingRecord(grader.grades, grader.ordered, findings, [each.load for each in seen], grader, notes=notes)
+    findings += [Finding(source.name, source.specimen, unreadable=True) for source in skipped]
+    notes = [f"Skipped: {why}" for why in skipped.values()]
+    return GradingRecord(
+        whole_scale(grader.grades), grader.ordered, findings, [each.load for each in seen], grader, notes=notes
+    )
 
 
 def graded_project(path: Path, job: Job = UNWATCHED) -> Project:

@@ -24,13 +24,14 @@ class Body(QSplitter):
         self,
         window: MainWindow,
         edit_grades: Callable[[], object],
+        release: Callable[[], object],
         compare: Callable[[], object],
         use: Callable[[GradingMethod], object],
     ) -> None:
         super().__init__(Qt.Orientation.Horizontal, childrenCollapsible=False, handleWidth=1)
         self._workspace = window.workspace
         self.comparing = False
-        self.side, self.inspector = SidePanel(window.part(Trainer), edit_grades), Inspector(window.tasks)
+        self.side, self.inspector = SidePanel(window.part(Trainer), edit_grades, release), Inspector(window.tasks)
         self.gallery, self.specimens, self.comparison = Gallery(), SpecimensView(), CompareView(compare, use)
         self.view, self._stack, self.tally = Choice(VIEWS), QStackedWidget(), label(role="muted")
         self._views = dict(zip(VIEWS, (self.gallery, self.specimens, self.comparison), strict=True))

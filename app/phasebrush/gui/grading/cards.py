@@ -15,7 +15,8 @@ def cards_of(project: Project) -> list[Card]:
         verdict = None if image.grade else verdicts.get(image.field.image_key)
         finding = Finding(image.field.name, image.specimen, image.grade, verdict)
         colour, provisional = grade_colour(grading.grades, finding.grade), bool(verdict) and not current
-        similar = [grading.taught[index] for index in verdict.similar] if verdict and current else []
+        pictured = current and not grading.loaded  # a grader's file holds no pixels
+        similar = [grading.taught[index] for index in verdict.similar] if verdict and pictured else []
         original = grading.by_id.get(results.originals.get(image.field.id, ""))
         copy_of = original.field.name if original and original is not image else ""
         cards.append(Card(image, finding, colour, provisional, copy_of, similar))

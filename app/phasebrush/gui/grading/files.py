@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
-from phasebrush.files.grading_file import GRADER_SUFFIX, save_grader
+from phasebrush.files.grading_file import GRADER_SUFFIX, load_grader, save_grader
 from phasebrush.files.grading_sources import Source, find_sources, usual_table, with_table
 from phasebrush.files.grading_table import TABLE_SUFFIXES
 from phasebrush.gui.dialogs import ask, choose_file, choose_files, choose_folder, choose_new_file
@@ -18,11 +18,13 @@ from phasebrush.project.grading import GradedImage
 from phasebrush.workspace import grading as work
 
 _FOLDERS_NAMED = 4
+_GRADERS = f"phasebrush graders (*{GRADER_SUFFIX})"
 
 
 class GradingFiles:
     def __init__(self, window: MainWindow) -> None:
         self._window, self._workspace, self._run = window, window.workspace, window.tasks.run
+        window.openers.append(self._load_if_grader)
 
     def choose_images(self) -> None:
         self.add(choose_files(self._window, "Add images to grade"))
@@ -66,20 +68,36 @@ class GradingFiles:
     def save_grader(self) -> None:
         if problem := self._workspace.project.grading.shortage:
             raise InputError(problem)
-        kinds = f"phasebrush graders (*{GRADER_SUFFIX})"
-        if path := choose_new_file(self._window, "Save the grader", f"grader{GRADER_SUFFIX}", kinds):
+        if path := choose_new_file(self._window, "Save the grader", f"grader{GRADER_SUFFIX}", _GRADERS):
             self._run(
                 "Saving the grader",
                 lambda job: save_grader(path, work.grader_of(work.catch_up(self._workspace, job))),
-                lambda _: self._window.say(f"Saved {path.name}, for phasebrush grade predict."),
+                lambda _: self._window.say(f"Saved the grader as {path.name}."),
                 warn_on_close=True,
             )
+
+    def choose_grader(self) -> None:
+        if path := choose_file(self._window, "Load a grader", _GRADERS):
+            self._load_grader(path)
+
+    def _load_if_grader(self, path: Path) -> bool:
+        if is_grader := path.suffix.lower() == GRADER_SUFFIX:
+            self._load_grader(path)
+        return is_grader
+
+    def _load_grader(self, path: Path) -> None:
+        def load(_: Job) -> None:
+            grader = load_grader(path)
+            work.edit_grading(self._workspace, "Load grader", lambda grading: grading.with_grader(grader))
+
+        self._window.show_page("Grade")
+        self._run("Loading the grader", load, lambda _: self._window.say(f"Loaded {path.name}."))
 
     def _list(self, paths: Sequence[Path], tables: Sequence[Path], job: Job) -> list[Source]:
         # Beside images, a .txt is an instrument's note on one of them.
         table = next((table for table in tables if table.suffix.lower() != ".txt"), usual_table(paths))
         sources = find_sources(paths, self._workspace.project.grading.grades)
-        return with_table(sources, table) if table else sources
+        return with_table(sources, table)[0] if table else sources
 
     def _name_folders(self, sources: list[Source]) -> None:
         """A folder that is not named after a grade could be a new grade, a specimen or neither: only the user knows."""

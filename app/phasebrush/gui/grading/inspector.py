@@ -75,7 +75,7 @@ class Inspector(QFrame):
         self.grade.setEnabled(bool(card and not card.provisional))
         words = basis(finding) if finding else "select an image"
         if finding and finding.assigned:
-            words = "your grade, which the grader learns from"
+            words = "your grade"
         parts = [
             "Being graded again…" if card and card.provisional else f"{words[0].upper()}{words[1:]}.",
             f"A copy of {card.copy_of}." if card and card.copy_of else "",

@@ -24,7 +24,8 @@ from phasebrush.marks import Marks
 from phasebrush.project.grading import Grading
 from phasebrush.workspace.grading import compare_methods, edit_grading, with_exclusion
 
-_HINT = "1 to 9 give a grade, A accepts the grader's, 0 takes yours back. Each one retrains."
+_HINT = "1 to 9 give a grade, A accepts the grader's, 0 takes yours back."
+_LOADED_HINT = "A grader is loaded: add the images to grade."
 _STEPS = (
     ("Add graded micrographs", "Drop one folder per grade here (NIC, PIC, PCC or your own), or grade images by key."),
     ("Add new ones", "Each gets a grade and a confidence, or “unsure”. The least certain come first."),
@@ -61,7 +62,7 @@ class GradingPage(Page):
     @cached_property
     def body(self) -> Body:
         """Built when first needed, so that it costs the window's start nothing."""
-        body = Body(self._window, self._edit_grades, self._compare, self._use)
+        body = Body(self._window, self._edit_grades, self._set_aside, self._compare, self._use)
         body.side.grade_clicked.connect(self._assign)
         body.side.method_chosen.connect(self._choose)
         body.inspector.specimen_typed.connect(self._name_specimen)
@@ -84,6 +85,7 @@ class GradingPage(Page):
         self._action("grade/images", "&Remove Selected Images", self._remove, "Del")
         self._export = self._action("file/export", "Export &Grades…", files.export, "Ctrl+E", "export-variant")
         self._action("file/export", "Save Gra&der…", files.save_grader)
+        add("file/import", "&Load a Grader…", files.choose_grader)
         for action, text in ((images, "Add images"), (folder, "Add folder"), (table, "Specimen table")):
             self._in_header(action, text)
 
@@ -93,6 +95,7 @@ class GradingPage(Page):
         self._action("grade/assign", "&Leave to the Grader", partial(self._give, lambda _: ""), "0")
         self._action("grade/assign", "Name the &Specimen", self._type_specimen, "S")
         self.add_action("grade/train", "&Edit Grades…", self._edit_grades)
+        self._release = self.add_action("grade/train", "Train from &My Grades", self._set_aside)
         self._methods: dict[tuple[str, str], QAction] = {}
         for part, title, names in (
             ("features", "&Descriptor", DESCRIPTORS),
@@ -134,12 +137,14 @@ class GradingPage(Page):
             return
         self._needing_images.setEnabled(bool(grading.images))
         self._fields.setEnabled(bool(project.fields))
+        self._release.setEnabled(grading.loaded is not None)
         for key, action in enumerate(self._keys):
             action.setVisible(key < len(grading.grades))
             action.setText(f"Grade as {literal(grading.grades[key])}" if key < len(grading.grades) else "")
         for (part, name), action in self._methods.items():
-            action.setChecked(getattr(grading.method, part) == name)
-        self.set_hint(_HINT if grading.images else "")
+            action.setChecked(getattr(grading.method_in_use, part) == name)
+            action.setEnabled(grading.loaded is None)
+        self.set_hint(_HINT if grading.images else _LOADED_HINT if grading.loaded else "")
         shown, before = self.body if grading.images else self.welcome, self._stack.currentWidget()
         self._stack.setCurrentWidget(shown)
         if grading.images:
@@ -196,7 +201,10 @@ class GradingPage(Page):
         self._use(replace(self._grading.method, **{part: name}))
 
     def _use(self, method: GradingMethod) -> None:
-        self._edit("Change grading method", lambda grading: replace(grading, method=method))
+        self._edit("Change grading method", lambda grading: replace(grading, method=method, loaded=None))
+
+    def _set_aside(self) -> None:
+        self._edit("Train from my grades", lambda grading: replace(grading, loaded=None))
 
     def _compare(self) -> None:
         def note(comparing: bool) -> None:

@@ -20,7 +20,7 @@ class SidePanel(QFrame):
     grade_clicked = Signal(int)
     method_chosen = Signal(str, str)  # "features" or "classifier", and its new value
 
-    def __init__(self, trainer: Trainer, edit_grades: Callable[[], object]) -> None:
+    def __init__(self, trainer: Trainer, edit_grades: Callable[[], object], release: Callable[[], object]) -> None:
         super().__init__()
         self.setProperty("role", "panel")
         self.setMinimumWidth(236)
@@ -38,6 +38,7 @@ class SidePanel(QFrame):
         self.grades.clicked.connect(lambda index: self.grade_clicked.emit(index.row()))
         self.order, self.state = label(role="muted", wrap=True), label(wrap=True)
         self.detail, self.resume = label(role="muted", wrap=True), button("Carry on", trainer.resume, "link")
+        self.release = button("Train from my grades", release, "link")
         self.choices = {"features": QComboBox(), "classifier": QComboBox()}
         for (part, box), names in zip(self.choices.items(), (DESCRIPTORS, CLASSIFIERS), strict=True):
             box.setFocusPolicy(Qt.FocusPolicy.TabFocus)
@@ -54,6 +55,7 @@ class SidePanel(QFrame):
                 self.state,
                 self.detail,
                 self.resume,
+                self.release,
                 8,
                 label("Descriptor", "muted"),
                 self.choices["features"],
@@ -71,17 +73,20 @@ class SidePanel(QFrame):
         self.order.setText("From best to worst." if grading.ordered else "Their order is not set.")
         set_role(self.order, "muted" if grading.ordered else "warning")
         for part, box in self.choices.items():
-            box.setCurrentIndex(box.findData(getattr(grading.method, part)))
+            box.setCurrentIndex(box.findData(getattr(grading.method_in_use, part)))
+            box.setEnabled(grading.loaded is None)
         grader = results.current_grader(grading) if results.is_current(grading) else None
         if grader:
-            state, role = "Up to date", "good"
+            state, role = f"Loaded grader {grader.id}" if grading.loaded else "Up to date", "good"
         elif trainer.problem or grading.shortage:
             state, role = trainer.problem or grading.shortage, "warning"
         else:
-            state, role = "Training…", "muted"
+            state, role = "Grading…" if grading.loaded else "Training…", "muted"
         self.state.setText(state)
         set_role(self.state, role)
-        self.detail.setText(f"Learned from {training_text(grader)}." if grader else "")
+        fixed = " Your grades overrule it, but do not change it." if grading.loaded else ""
+        self.detail.setText(f"Learned from {training_text(grader)}.{fixed}" if grader else "")
+        self.release.setVisible(grading.loaded is not None)
         self.detail.setVisible(bool(grader))
         self.resume.setVisible(bool(trainer.problem))
 
