@@ -3,6 +3,7 @@ import os
 import shutil
 import tarfile
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -191,7 +192,7 @@ def test_work_can_be_saved_after_another_version_was_copied_over_the_open_file(t
 @posix
 def test_work_can_be_saved_after_the_drive_has_been_away(path, finished):
     file, project = opened(path)
-    with open(os.devnull, "wb") as unreadable:  # as a handle is when its network share has been reconnected
+    with Path(os.devnull).open("wb") as unreadable:  # as a handle is after its network share was reconnected
         os.dup2(unreadable.fileno(), file.archive._file.fileno())
     np.testing.assert_array_equal(project.fields[2].picture.packed.unpack(), weld(2).pixels)
     file.save(named(project, "later"), path, in_memory)

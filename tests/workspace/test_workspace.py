@@ -20,8 +20,8 @@ from phasebrush.segment.engine import Engine
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.workspace import document, history
 from phasebrush.workspace.events import Change, Failure, Problem, Tile
-from phasebrush.workspace.folders import home
 from phasebrush.workspace.exporting import export
+from phasebrush.workspace.folders import home
 from phasebrush.workspace.results import up_to_date
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
