@@ -165,6 +165,20 @@ def test_a_project_gives_the_windows_numbers(fields):
     assert len(images_in("files")) == 6
 
 
+def test_the_fields_that_taught_the_model_stay_with_their_folders_zone_and_scale(fields):
+    project = up_to_date(Project((fields[0], replace(fields[4], zone="HAZ"))))
+    save_project(Path("p.pbproj"), project)
+    Path("haz").mkdir()
+    for name in ("f4.png", "f5.png"):
+        shutil.move(f"in/{name}", "haz")
+    assert run("batch p.pbproj in haz -o out --pixel-size 0.5um") == 0
+    rows = rows_of(Path("out/fields.csv"))[1::2]
+    assert [row["zone"] for row in rows] == ["in"] * 4 + ["HAZ"] * 2
+    assert {row["pixel_size_um"] for row in rows} == {"0.5"}
+    shown = project.results[fields[0].id].figures.islands
+    assert (float(rows[0]["island_percent"]), float(rows[0]["d50"])) == pytest.approx((shown.percent, shown.d50 / 2))
+
+
 def test_equal_names_stacks_and_folders_stay_apart(fields):
     Path("in/haz").mkdir()
     shutil.copy("in/f1.png", "in/haz/f0.png")

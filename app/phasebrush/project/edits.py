@@ -55,11 +55,15 @@ def rename_field(project: Project, field_id: str, name: str) -> Project:
     return change_fields(project, [field_id], name=name)
 
 
-def set_zone(project: Project, field_ids: Collection[str], zone: str) -> Project:
+def known_zone(zone: str, fields: Collection[Field]) -> str:
     """A zone that differs from another only in case or spaces is that zone, lest its fields be averaged apart."""
     zone = " ".join(zone.split())
-    known = {field.zone.casefold(): field.zone for field in project.fields if field.id not in field_ids}
-    return change_fields(project, field_ids, zone=known.get(zone.casefold(), zone))
+    return next((field.zone for field in fields if field.zone.casefold() == zone.casefold()), zone)
+
+
+def set_zone(project: Project, field_ids: Collection[str], zone: str) -> Project:
+    others = [field for field in project.fields if field.id not in field_ids]
+    return change_fields(project, field_ids, zone=known_zone(zone, others))
 
 
 def set_reviewed(project: Project, field_ids: Collection[str], reviewed: bool) -> Project:

@@ -13,6 +13,7 @@ from phasebrush.files.export_choices import Choices
 from phasebrush.files.images import count_pages, find_images, read_image
 from phasebrush.files.model_file import load_model
 from phasebrush.files.project_file import is_project, load_project
+from phasebrush.project.edits import known_zone
 from phasebrush.project.field import Field
 from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
@@ -40,7 +41,7 @@ class _PassingPicture(Picture):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    """How files become fields. A field that the project holds keeps its own scale, exclusions and zone."""
+    """How files become fields. A field that the project holds keeps its exclusions, and any scale and zone."""
 
     recursive: bool = False
     pixel_size_um: float | None = None  # in place of what the files record
@@ -150,7 +151,11 @@ def _load(project: Project, reading: Reading, path: Path, page: int, name: str) 
     named = [own for own in same if own.name.casefold() in (name.casefold(), path.stem.casefold())]
     if len(same) > 1 and len(named) != 1 and len({(own.key, own.rejected, own.zone) for own in same}) > 1:
         raise InputError(f"{name} is the image of several of the project's fields: run the batch without inputs.")
-    if same:
-        return replace((named or same)[0], name=name, picture=field.picture)
-    require_scale(project, field)
-    return field
+    field = replace(field, zone=known_zone(field.zone, project.fields))
+    if not same:
+        require_scale(project, field)
+        return field
+    own = (named or same)[0]
+    if reading.pixel_size_um and not own.pixel_size_um:  # under a new id, since its saved figures are in pixels
+        own = replace(own, id=field.id, pixel_size_um=field.pixel_size_um, scale_source=field.scale_source)
+    return replace(own, name=name, picture=field.picture, zone=own.zone or field.zone)
