@@ -84,6 +84,17 @@ def test_two_outliers_do_not_hide_each_other():
     assert outlyingness([10, 10, 10, 10, 10.1]).max() < 1
 
 
+def test_a_rejected_speck_that_has_joined_a_true_island_is_flagged():
+    labels = np.ones((50, 100), np.uint8)
+    labels[10:30, 10:30] = labels[10:30, 60:80] = labels[20, 32] = 2
+    for bridge, flags in ((1, []), (2, ["rejections"])):
+        labels[20, 30:32] = bridge
+        field = FieldRecord("a", "a", "", measure_field(labels, rejected=[(20, 32)]).measurement)
+        (zone,) = summarise_zones([field])
+        assert zone.flags(field) == flags
+        assert len(zone.cautions) == len(field_cautions(field.measurement)) == len(flags)
+
+
 def test_cautions():
     def cautions(*records):
         return " ".join(summarise_zones(records)[0].cautions)

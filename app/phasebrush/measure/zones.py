@@ -8,6 +8,7 @@ from phasebrush.measure.rules import Limit
 from phasebrush.measure.statistics import Summary, outlyingness, running, summarise
 
 THIN_PX = 4
+_MUCH_REJECTED = "over a fifth of the islands' area: check that all of it is false"
 _SAME_MAGNIFICATION = 1.03  # two drags along one scale bar differ by about this much
 
 
@@ -82,10 +83,12 @@ class Zone:
 
     def flags(self, field: FieldRecord) -> list[str]:
         """Why this field deserves a look before the others."""
+        islands = field.measurement.islands
         reasons = {
             "no figures": field.percent is None,
             "unfamiliar": field.unfamiliar,
             "outlying": self.outlying.get(field.id, 0) > 1,
+            "rejections": islands is not None and _much_rejected(islands),
         }
         return [reason for reason, applies in reasons.items() if applies]
 
@@ -117,6 +120,8 @@ def field_cautions(measurement: Measurement) -> list[str]:
         cautions.append(f"Half of the islands are under {THIN_PX} pixels wide, so counts and sizes are uncertain.")
     if _mostly_cut(islands):
         cautions.append("Most islands are cut by the frame or an exclusion, so density and sizes are uncertain.")
+    if _much_rejected(islands):
+        cautions.append(f"Rejections remove {_MUCH_REJECTED}.")
     return cautions
 
 
@@ -164,6 +169,8 @@ def _cautions(fields: list[FieldRecord]) -> Iterable[str]:
         )
     if cut := sum(map(_mostly_cut, figures)):
         yield f"In {among(cut)}, most islands are cut by the frame or an exclusion, so density and sizes are uncertain."
+    if rejected := sum(map(_much_rejected, figures)):
+        yield f"In {among(rejected)}, rejections remove {_MUCH_REJECTED}."
     if sizes and max(sizes) > _SAME_MAGNIFICATION * min(sizes):
         yield (
             f"The zone mixes magnifications, from {min(sizes):.3g} to {max(sizes):.3g} µm per pixel. "
@@ -186,3 +193,8 @@ def _thin(islands: IslandResult) -> bool:
 
 def _mostly_cut(islands: IslandResult) -> bool:
     return 2 * islands.cut > islands.count
+
+
+def _much_rejected(islands: IslandResult) -> bool:
+    """After retraining, a rejected speck may have joined a true island, and taken it along."""
+    return 4 * islands.rejected_pixels > islands.pixels
