@@ -154,7 +154,7 @@ class Report:
         page.table(header, rows, (3, 2.4, 0.9, 1.3, 1.3, 1.5, 0.9), (0, 1), strong_rows=[0] if zone.fraction else [])
         page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
         plots: list[list[Block]] = []
-        if zone.percentages:
+        if len(zone.percentages) > 1:
             title = page.paragraph("Island fraction, %: fields, running mean and its interval", "label")
             plots.append([title, running_plot(zone.percentages, width)])
         alike = [field for field in zone.fields if field.measurement.islands and field.measurement.unit == zone.unit]
