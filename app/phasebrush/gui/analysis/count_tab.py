@@ -104,6 +104,7 @@ class Outcome(QWidget):
             self.figures[name] = label(role="title"), label(role="muted")
             for line, part in enumerate((label(name, "muted"), *self.figures[name])):
                 grid.addWidget(part, line, place)
+        self.figures["Automatic"][0].setToolTip("The class's area in the counted fields, before rules and rejections")
         self.figures["Paired difference"][0].setToolTip("The classifier minus your count, at the same points")
         self.setLayout(column(self.title, grid, self.verdict, STRETCH, spacing=8, margins=(14, 8, 10, 4)))
 
@@ -119,8 +120,7 @@ class Outcome(QWidget):
             figure.setText(value)
             figure.setEnabled(final or figure is self.figures["Manual"][0])
             detail.setText(interval)
-        biased = low > 0 or high < 0
-        self.verdict.set_note(Note(found.verdict, "warning", "alert-outline") if biased else Note(found.verdict))
+        self.verdict.set_note(Note(found.verdict, "warning", "alert-outline") if found.biased else Note(found.verdict))
 
 
 class CountTab(Tab):

@@ -32,7 +32,7 @@ class _Column:
 
 _COLUMNS = (
     _Column("No.", "", "Numbered in reading order, as in the exports", "", str, "000000"),
-    _Column("Area", "{}²", "Area", "area", widest="0.00000"),
+    _Column("Area", "{}²", "Area", "area", widest="0.000000"),
     _Column("Diameter", "{}", "Diameter of the circle with the same area", "diameter"),
     _Column("Length", "{}", "Greatest Feret length", "feret_max"),
     _Column("Width", "{}", "Least Feret length", "feret_min"),
@@ -112,7 +112,7 @@ class _CellPainter(QStyledItemDelegate):
         island = table.rows.order[row]
         if table.selected[island]:
             painter.fillRect(area, QColor(theme.colours.selection))
-        painter.setPen(theme.colours.text if table.final and table.counted[island] else theme.colours.muted)
+        painter.setPen(theme.colours.text if table.counted[island] else theme.colours.muted)
         painter.drawText(area.adjusted(0, 0, -5, 0), _ALIGNED, table.rows.text(row, index.column()))
 
 
@@ -127,7 +127,6 @@ class IslandTableView(QTableView):
         self.rows = IslandRows(self)
         self.selected: Mask = np.zeros(0, bool)
         self.counted: Mask = np.zeros(0, bool)
-        self.final = True
         self._anchor = self._row = -1
         advance = self.fontMetrics().horizontalAdvance
         self._widths = [max(advance(column.title), advance(column.widest)) + 10 for column in _COLUMNS]

@@ -1,8 +1,9 @@
 """The drawer's Islands tab: the field's figures over the table and the size histogram."""
 
+from functools import cached_property
+
 import numpy as np
 from PySide6.QtCore import QRectF
-from PySide6.QtWidgets import QWidget
 
 from phasebrush.arrays import Mask
 from phasebrush.files.export.figures import figure_text
@@ -25,17 +26,23 @@ class IslandsTab(Tab):
     def __init__(self, window: MainWindow, islands: Islands) -> None:
         super().__init__()
         self._workspace, self._canvas, self._islands = window.workspace, window.page.canvas, islands
-        self.table, self.histogram = IslandTableView(), Histogram()
+        self.table = IslandTableView()
         self.caption.setToolTip(_FIGURES_TIP)
-        parts: list[tuple[QWidget, int]] = [(self.table, self.table.best_width), (self.histogram, 230)]
-        self.set_parts(parts)
+        self.set_parts([(self.table, self.table.best_width)])
         self.table.picked.connect(self._pick)
-        self.histogram.range_chosen.connect(self._choose_sizes)
         islands.changed.connect(self._show_islands)
         islands.selection_changed.connect(self._show_selection)
         islands.currency_changed.connect(self._show_state)
         window.bridge.changed.connect(self._show_state)
         self._show_islands()
+
+    @cached_property
+    def histogram(self) -> Histogram:
+        """Made when the first islands arrive, so that opening the tab does not hold the window up."""
+        histogram = Histogram()
+        histogram.range_chosen.connect(self._choose_sizes)
+        self.set_parts([(self.table, self.table.best_width), (histogram, 230)])
+        return histogram
 
     def _show_islands(self) -> None:
         shown = self._islands.survey
@@ -67,9 +74,6 @@ class IslandsTab(Tab):
             self.set_state(
                 PROVISIONAL if not current else f"{grouped(chosen)} selected" if chosen else "", final=current
             )
-        if self.table.final != current:
-            self.table.final = current
-            self.table.viewport().update()
 
     def _pick(self, selected: Mask, island: int) -> None:
         self._islands.select(selected)
