@@ -41,7 +41,7 @@ class IslandsTab(Tab):
         """Made when the first islands arrive, so that opening the tab does not hold the window up."""
         histogram = Histogram()
         histogram.range_chosen.connect(self._choose_sizes)
-        self.set_parts([(self.table, self.table.best_width), (histogram, 230)])
+        self.set_parts([(self.table, self.table.best_width), (histogram, 205)])
         return histogram
 
     def _show_islands(self) -> None:
