@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QAbstractButton, QTreeWidgetItemIterator
 from phasebrush.errors import InputError
 from phasebrush.gui.crashes import CrashReporter, log_path
 from phasebrush.gui.help import Shortcuts
+from phasebrush.gui.segmenting.overlay import OverlayView
 from phasebrush.gui.settings import recalled_method
 from phasebrush.gui.theme import THEMES
 from phasebrush.gui.widgets import Section
@@ -43,17 +44,21 @@ def test_the_help_menu_lists_the_shortcuts(user):
     items = [each.value() for each in QTreeWidgetItemIterator(user.window.part(Shortcuts).list)]
     listed = {item.text(0): item.text(1) for item in items}
     assert (listed["Brush"], listed["Larger Brush"], listed["γ2"], listed["Fit to Window"]) == ("B", "]", "2", "F")
+    assert listed["Congruency Map"] == "M"  # of the other workspace
 
 
-def test_every_tool_fits_a_1366_by_768_screen(user):
+@pytest.mark.parametrize("size", [(1366, 700), (1092, 560)], ids=["100 %", "125 %"])
+def test_every_tool_fits_a_1366_by_768_screen(user, size):
     user.open_sample()
-    for key in "BRXM":
+    user.window.resize(*size)
+    for key in "XRMB":
         user.press(key)
         user.wait()
-        assert (user.window.width(), user.window.height()) == (1366, 700)
+        assert user.window.size().toTuple() == size
         for toolbar in (user.window.page.toolbar, user.window.page.strip):
             assert not toolbar.findChild(QAbstractButton, "qt_toolbar_ext_button").isVisible()
-    assert user.canvas.width() > 780
+    assert user.window.part(OverlayView).opacity.isVisible()
+    assert user.canvas.width() > size[0] - 586
 
 
 def test_the_theme_reaches_panels_canvas_and_icons(user):

@@ -1,9 +1,9 @@
 """The Help menu: every shortcut, read from the menus themselves, and the version."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QKeySequence
+from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QMenu, QMessageBox, QTreeWidget, QTreeWidgetItem
 
 from phasebrush import __version__
@@ -32,12 +32,10 @@ class Shortcuts(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.list = QTreeWidget(columnCount=2, headerHidden=True, rootIsDecorated=False, itemsExpandable=False)
         self.list.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
-        groups = {"On the image": list(_ON_THE_CANVAS)} if window.current_page is window.page else {}
-        groups |= {plain(menu.title()): entries for menu in window.menus.top if (entries := list(_shortcuts(menu)))}
         self.list.setStyleSheet("QTreeView::item { padding: 2px 12px 2px 4px; }")
         bold = self.font()
         bold.setBold(True)
-        for title, entries in groups.items():
+        for title, entries in _groups(window).items():
             group = QTreeWidgetItem(self.list, [title])
             group.setFont(0, bold)
             group.addChildren([QTreeWidgetItem(list(entry)) for entry in entries])
@@ -49,11 +47,22 @@ class Shortcuts(QDialog):
         self.resize(620, min(680, window.height() - 60))
 
 
-def _shortcuts(menu: QMenu) -> Iterator[tuple[str, str]]:
-    for action in menu.actions():
-        if action.isVisible() and isinstance(submenu := action.menu(), QMenu):
-            yield from _shortcuts(submenu)
-        elif action.isVisible() and action.shortcuts():
+def _groups(window: MainWindow) -> dict[str, list[tuple[str, str]]]:
+    """What works here, by menu, and then what each other workspace has."""
+    groups = {"On the image": list(_ON_THE_CANVAS)} if window.current_page is window.page else {}
+    for menu in window.menus.top:
+        groups[plain(menu.title())] = list(_shortcuts(action for action in menu.actions() if action.isVisible()))
+    for title, page in window.pages.items():
+        if not page.shown:
+            groups[f"In the {title} workspace"] = list(dict.fromkeys(_shortcuts(page.own_actions)))
+    return {title: entries for title, entries in groups.items() if entries}
+
+
+def _shortcuts(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
+    for action in actions:
+        if isinstance(submenu := action.menu(), QMenu):
+            yield from _shortcuts(submenu.actions())
+        elif action.shortcuts() and action.text():
             yield plain(action.text()), action.shortcut().toString(QKeySequence.SequenceFormat.NativeText)
 
 

@@ -26,7 +26,7 @@ class Page(QWidget):
         self.hint = ""
         self.readings = QWidget()  # at the right end of the status bar; give it a layout
         self.on_drop: Callable[[list[Path]], object] | None = None  # None: dropped files are opened as usual
-        self._own: list[QAction] = []
+        self.own_actions: list[QAction] = []
         self.shown = False
 
     def add_submenu(self, place: str | QMenu, text: str) -> QMenu:
@@ -44,7 +44,7 @@ class Page(QWidget):
         if shown == self.shown:
             return
         self.shown = shown
-        for action in self._own:
+        for action in self.own_actions:
             action.setVisible(shown)
         (self.entered if shown else self.left_behind).emit()
 
@@ -57,5 +57,5 @@ class Page(QWidget):
         return add_action
 
     def _adopt(self, action: QAction) -> None:
-        self._own.append(action)
+        self.own_actions.append(action)
         action.setVisible(self.shown)

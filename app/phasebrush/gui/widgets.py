@@ -2,8 +2,8 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QAction, QPainter, QPaintEvent
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -116,6 +116,24 @@ class ElidedLabel(QLabel):
         with QPainter(self) as painter:
             text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, area.width())
             painter.drawText(area, int(self.alignment()), text)
+
+
+class IfRoom(QWidget):
+    """Takes up the free room in a row, and shows `content` at its right end for as long as that fits."""
+
+    def __init__(self, content: QWidget) -> None:
+        super().__init__()
+        self._content = content
+        content.setParent(self)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return QSize(0, self._content.sizeHint().height())
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        width = self._content.sizeHint().width()
+        self._content.setGeometry(self.width() - width, 0, width, self.height())
+        self._content.setVisible(width <= self.width())
 
 
 class Choice(QFrame):

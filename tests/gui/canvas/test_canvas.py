@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 from skimage.measure import label
 
+from phasebrush.gui.canvas import frame
 from phasebrush.gui.canvas.backdrop import Backdrop, Contrast
 from phasebrush.gui.canvas.canvas import Canvas
 from phasebrush.gui.canvas.layers import Layer, colour_table, sample
@@ -94,6 +95,18 @@ def test_redrawing_a_part_equals_redrawing_all(canvas, style):
     canvas.set_layer("labels", Layer(labels, COLOURS, style))
     assert np.array_equal(partly, screen(canvas))
     assert not np.array_equal(partly, before)
+
+
+def test_a_very_large_screen_is_coarse_only_while_the_view_moves(canvas, qtbot, monkeypatch):
+    monkeypatch.setattr(frame, "_MOST_PIXELS", 1000)
+    monkeypatch.setattr(canvas, "devicePixelRatioF", lambda: 2)
+    show(canvas, np.zeros((300, 400), np.uint8))
+    canvas.grab()
+    assert not canvas._frame.coarse
+    canvas.zoom_by(2)
+    canvas.grab()
+    assert canvas._frame.coarse
+    qtbot.waitUntil(lambda: bool(canvas._frame and not canvas._frame.coarse))
 
 
 def test_the_wheel_zooms_about_the_pointer(canvas):

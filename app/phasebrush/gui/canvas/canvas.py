@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QNativeGestureEvent, QPainter, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QComboBox, QLineEdit
 
@@ -22,6 +22,7 @@ from phasebrush.gui.theme import theme
 Mark = Callable[[QPainter, View], None]  # draws in screen pixels, above the layers
 _MOST_ZOOM = 64
 _FIT_MARGIN = 0.012
+_AT_REST_MS = 200
 
 
 class Canvas(pg.GraphicsView):  # type: ignore[misc]
@@ -41,6 +42,8 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
         self._pointer: QPointF | None = None
         self._space_held = self._panning = self._using_tool = False
         super().__init__()
+        self._moving = QTimer(self, singleShot=True, interval=_AT_REST_MS)
+        self._moving.timeout.connect(self._sharpen)
         self.setCacheMode(self.CacheModeFlag.CacheNone)
         self.setAcceptDrops(False)
         self.setAccessibleName("Micrograph")
@@ -137,12 +140,18 @@ class Canvas(pg.GraphicsView):  # type: ignore[misc]
             self._frame.invalidate(area)
         self.viewport().update(self.rect() if area is None else area.toAlignedRect())
 
+    def _sharpen(self) -> None:
+        if self._frame and self._frame.coarse:
+            self._frame = None
+            self.refresh()
+
     def drawBackground(self, painter: QPainter, area: QRectF) -> None:
         painter.fillRect(area, QColor(theme.colours.canvas))
         if self.backdrop:
             wanted = self.backdrop, self._contrast, self.view, self.devicePixelRatioF()
             if self._frame is None or self._frame.made_for != wanted:
-                self._frame = Frame(*wanted)
+                self._frame = Frame(*wanted, self._moving.isActive())
+                self._moving.start()
             fitting = (layer for layer in self.layers.values() if layer.values.shape == self.backdrop.shape)
             shown = (layer for layer in fitting if not self._baring and (layer.always or not self._hiding))
             self._frame.draw(painter, sorted(shown, key=lambda layer: layer.level))

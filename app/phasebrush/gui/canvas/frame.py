@@ -12,14 +12,15 @@ from phasebrush.gui.canvas.backdrop import Backdrop, Contrast
 from phasebrush.gui.canvas.layers import Layer
 from phasebrush.gui.canvas.view import View
 
-_MOST_PIXELS = 3_200_000  # a larger screen is composed at half its resolution, to stay responsive
+_MOST_PIXELS = 3_200_000  # a larger screen is composed at half its resolution while the view moves
 _BOLD_FROM_ZOOM = 2.5
 
 
 class Frame:
-    def __init__(self, backdrop: Backdrop, contrast: Contrast, view: View, pixel_ratio: float) -> None:
+    def __init__(self, backdrop: Backdrop, contrast: Contrast, view: View, pixel_ratio: float, moving: bool) -> None:
         self.made_for = backdrop, contrast, view, pixel_ratio
-        if view.width * view.height * pixel_ratio**2 > _MOST_PIXELS:
+        self.coarse = moving and pixel_ratio > 1 and view.width * view.height * pixel_ratio**2 > _MOST_PIXELS
+        if self.coarse:
             pixel_ratio = max(1, pixel_ratio / 2)
         self._ratio, fine = pixel_ratio, view.finer(pixel_ratio)
         self._line = round(pixel_ratio) * (2 if view.zoom >= _BOLD_FROM_ZOOM else 1)

@@ -5,16 +5,14 @@ from dataclasses import replace
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QActionGroup, QKeyEvent
-from PySide6.QtWidgets import QLayout
 
 from phasebrush.arrays import Labels
 from phasebrush.gui.canvas.backdrop import Backdrop
 from phasebrush.gui.canvas.layers import Layer, colour_table
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.menus import plain
-from phasebrush.gui.segmenting.page import spacer
 from phasebrush.gui.settings import recall, remember
-from phasebrush.gui.widgets import Choice, framed, label, row, slider
+from phasebrush.gui.widgets import Choice, IfRoom, framed, label, row, slider
 from phasebrush.marks import Marks
 from phasebrush.project.field import Field
 from phasebrush.workspace.events import Change, Tile
@@ -51,10 +49,8 @@ class OverlayView(QObject):
         self.opacity = slider(5, 100, recall("overlay/opacity", 50), "Overlay opacity")
         self.opacity.setFixedWidth(90)
         self.opacity.setToolTip("Overlay opacity. Hold Q to peek beneath.")
-        page.toolbar.addWidget(spacer())
         controls = row(label("Overlay", "muted"), self.style, self.opacity, spacing=8, margins=(0, 0, 14, 0))
-        controls.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)
-        page.toolbar.addWidget(framed(controls))
+        page.toolbar.addWidget(IfRoom(framed(controls)))  # they have keys, which a region's options lack
         styles, self._style_actions = QActionGroup(self), {}
         for key, (text, shortcut) in _STYLES.items():
             action = page.add_action("view/overlay", text, lambda key=key: self._choose(key), shortcut, checked=False)  # type: ignore[misc]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QAction, QActionGroup
+from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QStackedLayout, QToolBar, QWidget
 
 from phasebrush.gui.canvas.canvas import Canvas
@@ -17,6 +17,8 @@ from phasebrush.gui.panels.welcome import Welcome
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.widgets import STRETCH, Section, column, framed, label, row
 
+_STRIP_ICON_SIDES = 22, 18, 16  # the first with which every tool fits
+
 
 class SegmentPage(Page):
     tool_chosen = Signal(object)
@@ -26,7 +28,7 @@ class SegmentPage(Page):
         super().__init__(menus)
         self.welcome, self.canvas, self.drawer = Welcome(), Canvas(), Drawer()
         self.result, self.classes = ResultPanel(), ClassesPanel()
-        self.strip = QToolBar(orientation=Qt.Orientation.Vertical, iconSize=QSize(22, 22))
+        self.strip = QToolBar(orientation=Qt.Orientation.Vertical)
         self.strip.setProperty("role", "strip")
         self.blind = False
         self.field_id = ""  # of the field on the canvas, which follows the selection a moment later
@@ -125,6 +127,12 @@ class SegmentPage(Page):
         self.blind = blind
         self.canvas.hide_layers("blind", blind)
         self.blind_changed.emit()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        for side in _STRIP_ICON_SIDES:
+            self.strip.setIconSize(QSize(side, side))
+            if self.strip.sizeHint().height() <= self.height():
+                break
 
     def _right_panel(self) -> QWidget:
         scroller = QScrollArea(widgetResizable=True)
