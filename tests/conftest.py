@@ -6,9 +6,29 @@ import threading
 
 import pytest
 
+from phasebrush.gui.system import install_advice
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 
 _LASTING_THREADS = "phasebrush-pool"
+_NO_QT = install_advice(["offscreen"])
+
+collect_ignore = ["gui", "test_journey.py"] if _NO_QT else []
+
+
+def pytest_addoption(pluginmanager):
+    if _NO_QT:
+        pluginmanager.set_blocked("pytest-qt")  # the last moment before it imports Qt
+
+
+def pytest_sessionstart():
+    if _NO_QT and os.environ.get("CI"):
+        raise pytest.UsageError(_NO_QT)
+
+
+def pytest_terminal_summary(terminalreporter):
+    if _NO_QT:
+        terminalreporter.write_line(f"The window's tests were skipped. {_NO_QT}", yellow=True, bold=True)
 
 
 @pytest.fixture(scope="session", autouse=True)

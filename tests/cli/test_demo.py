@@ -28,6 +28,7 @@ def test_with_no_display_the_demo_writes_its_exports_and_prints_the_fraction(tmp
 
 def test_the_window_opens_its_argument_and_the_process_ends_cleanly(tmp_path):
     """Qt aborts at exit if a thread outlives it, which only a process of its own can show."""
+    pytest.importorskip("PySide6.QtWidgets", exc_type=ImportError)
     script = """
 import sys
 from PySide6.QtCore import QTimer

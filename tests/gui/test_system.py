@@ -1,3 +1,4 @@
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -43,6 +44,16 @@ def test_every_x_library_that_qt_links_is_checked():
     needed = {name for name in linked if name.startswith(("libxcb-", "libxkb", "libX11-", "libEGL.", "libGL."))}
     assert len(needed) > 10
     assert needed <= {*system._ALWAYS, *system._BY_PLATFORM["xcb"]}
+
+
+@pytest.mark.parametrize(("ci", "status"), [("", 0), ("true", 4)])
+def test_without_qts_libraries_the_suite_says_what_to_install_and_fails_only_in_ci(tmp_path, ci, status):
+    (tmp_path / "libEGL.so.1").touch()  # found first, and cannot be loaded
+    environment = os.environ | {"LD_LIBRARY_PATH": str(tmp_path), "CI": ci}
+    command = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", "tests/segment/test_guidance.py"]
+    done = subprocess.run(command, cwd=Path(__file__).parents[2], env=environment, capture_output=True, text=True)
+    assert done.returncode == status, done.stdout + done.stderr
+    assert "sudo apt install libegl1" in done.stdout + done.stderr
 
 
 def test_a_mistyped_command_opens_no_window(capsys):

@@ -6,6 +6,7 @@ This module loads no Qt.
 import ctypes
 import os
 import sys
+from collections.abc import Sequence
 
 from phasebrush.errors import InputError
 
@@ -56,15 +57,22 @@ def require_display() -> None:
     platforms = _platforms()
     if not platforms:
         raise InputError("There is no display to open the window on; `phasebrush --help` lists what works without one.")
-    missing = min((_missing(_ALWAYS | _BY_PLATFORM.get(platform, {})) for platform in platforms), key=len)
-    if missing:
-        debian, fedora = (" ".join(dict.fromkeys(packages)) for packages in zip(*missing, strict=True))
-        raise InputError(
-            "The window needs system libraries that are missing: install them with "
-            f"`sudo apt install {debian}` (Debian, Ubuntu) or `sudo dnf install {fedora}` (Fedora, Red Hat)."
-        )
+    if advice := install_advice(platforms):
+        raise InputError(advice)
     if platforms == ["xcb"] and not _x_server_answers():
         raise InputError(f"The display {os.environ.get('DISPLAY', '')!r} does not answer, so no window can be opened.")
+
+
+def install_advice(platforms: Sequence[str]) -> str:
+    """What to install so that Qt starts on one of these platforms; nothing if it already would."""
+    missing = min((_missing(_ALWAYS | _BY_PLATFORM.get(platform, {})) for platform in platforms), key=len)
+    if sys.platform != "linux" or not missing:
+        return ""
+    debian, fedora = (" ".join(dict.fromkeys(packages)) for packages in zip(*missing, strict=True))
+    return (
+        "The window needs system libraries that are missing: install them with "
+        f"`sudo apt install {debian}` (Debian, Ubuntu) or `sudo dnf install {fedora}` (Fedora, Red Hat)."
+    )
 
 
 def _platforms() -> list[str]:
