@@ -11,6 +11,7 @@ from phasebrush.errors import Cancelled
 from phasebrush.features import context, tiles
 from phasebrush.marks import Marks
 from phasebrush.micrograph import as_micrograph
+from phasebrush.segment import context_route
 from phasebrush.segment.engine import Engine
 from phasebrush.segment.method import FieldInput, Method
 from phasebrush.segment.mode_filter import mode_filter
@@ -148,6 +149,22 @@ def test_the_visible_tile_comes_first_and_tiles_make_up_the_result(monkeypatch):
     result = run(Engine(64), Method(), field(), visible=np.s_[140:150, 200:210], on_tile=on_tile)
     assert seen[0] == np.s_[128:192, 192:256]
     assert np.array_equal(mosaic, result.labels)
+
+
+@pytest.mark.parametrize("zoom", [0.6, 1.7])
+def test_a_field_at_another_scale_is_shown_before_all_of_it_is_classified(zoom, monkeypatch):
+    micrograph = replace(as_micrograph(WELD.pixels), pixel_size_um=1)
+    model = Engine().train([field(micrograph)], Method())
+    other = field(replace(micrograph, pixel_size_um=zoom))
+    expected = Engine().segment(model, other).labels
+    assert np.array_equal(Engine(64).segment(model, other).labels, expected)
+
+    monkeypatch.setattr(compute, "_POOL_NAME", "MainThread")
+    classified, shown_after, decided = [], [], context_route.decided
+    monkeypatch.setattr(context_route, "decided", lambda *given: classified.append(1) or decided(*given))
+    Engine(64).segment(model, other, visible=np.s_[0:9, 0:9], on_tile=lambda *_: shown_after.append(len(classified)))
+    assert shown_after[0] <= shown_after[-1] / 4
+    assert len(classified) == len(tiles.tiles_of([round(side * zoom) for side in STROKES.shape], 64))
 
 
 @every_method

@@ -1,6 +1,8 @@
 """From classified tiles to a field's finished labels: the visible part first, the same whatever the tiling."""
 
+import threading
 from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 
@@ -55,21 +57,31 @@ def assemble(
 
 
 def _at_field_scale(classify: ClassifyTile, placement: Placement, side: int, job: Job) -> ClassifyTile:
-    """Classify everything at the model's scale now, and look tiles of the field up in that."""
+    """Look tiles of the field up in those at the model's scale, each classified when it is first needed."""
     seen = np.empty((2, *placement.shape), np.uint8)
+    tiles = tiles_of(placement.shape, side)
+    across = -(-placement.shape[1] // side)
+    locks, done = [threading.Lock() for _ in tiles], [False] * len(tiles)
 
-    def fill(tile: Window) -> None:
-        job.check()
-        for whole, part in zip(seen, classify(tile, False), strict=True):
-            whole[tile] = part[within(tile, grown(tile, 1, placement.shape))]
+    def fill(number: int, wanted: bool) -> None:
+        with locks[number]:
+            if not done[number]:
+                job.check()
+                tile = tiles[number]
+                for whole, part in zip(seen, classify(tile, wanted), strict=True):
+                    whole[tile] = part[within(tile, grown(tile, 1, placement.shape))]
+                done[number] = True
 
-    def look_up(tile: Window, _: bool) -> tuple[Labels, Labels]:
+    def look_up(tile: Window, wanted: bool) -> tuple[Labels, Labels]:
         around = grown(tile, 1, placement.window_shape)
         rows, columns = (placement.seen(axis, np.arange(s.start, s.stop)) for axis, s in enumerate(around))
+        needed = (np.unique(rows // side)[:, None] * across + np.unique(columns // side)).ravel().tolist()
+        parallel_map(partial(fill, wanted=wanted), [number for number in needed if not locks[number].locked()])
+        for number in needed:  # only now wait for those that another thread had begun
+            fill(number, wanted)
         labels, doubt = seen[:, rows, columns[0] : columns[-1] + 1].take(columns - columns[0], axis=2)
         return labels, doubt
 
-    parallel_map(fill, tiles_of(placement.shape, side))
     return look_up
 
 
