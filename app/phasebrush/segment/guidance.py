@@ -9,7 +9,7 @@ from phasebrush.arrays import Array, Labels
 from phasebrush.marks import Marks
 
 SETTLED_STROKES = 3
-SETTLED_SHARE = 0.03  # of the fraction itself
+SETTLED_SHARE = 0.05  # of the fraction itself; even a late stroke moves it by about 0.02
 SETTLED_POINTS = 0.05  # percentage points, so that a fraction near zero can settle too
 _MOST_SPOTS = 20
 _CELLS_ACROSS = 512
