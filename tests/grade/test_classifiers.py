@@ -26,10 +26,23 @@ def test_the_svm_is_scikit_learns_cubic_one_against_one(grades):
     lesson, new = clouds(grades, 0, 2), clouds(grades, 1, 2)
     (weights,) = svm.fit_each(lesson, [{"C": 0.1}])
     peer = SVC(C=0.1, kernel="poly", degree=3, gamma=1 / 6, coef0=1).fit(lesson.inputs, lesson.labels)
-    scores = svm.score(weights, new.inputs)
+    sign = -1 if len(grades) == 2 else 1
+    scores = svm.score({**weights, "offsets": sign * peer.intercept_}, new.inputs)
     decided = scores.max(axis=1) > 0.01  # otherwise the votes tie, and the two break that differently
     assert decided.mean() > 0.8
     assert np.array_equal(scores.argmax(axis=1)[decided], peer.predict(new.inputs)[decided])
+
+
+@pytest.mark.parametrize("rare", [0, 1])
+def test_the_svm_gives_a_grade_with_few_images_as_readily_as_one_with_many(rare):
+    def lesson(counts, seed):
+        labels = np.repeat([0, 1], counts)
+        inputs = np.random.default_rng(seed).normal(0, 0.95, (len(labels), 600)) + 0.5 * labels[:, None] - 0.25
+        return Lesson(inputs.astype(np.float32), labels, ("a", "b"))
+
+    (weights,) = svm.fit_each(lesson(np.roll([4, 60], rare), 0), [{"C": 5}])
+    new = lesson([50, 50], 1)
+    assert np.mean(svm.score(weights, new.inputs).argmax(axis=1) == new.labels) > 0.9
 
 
 def test_the_papers_grades_share_one_output_with_its_targets():

@@ -10,7 +10,8 @@ from phasebrush.grade.classifiers import Lesson, Setting, Weights
 
 
 def settings(features: str) -> Sequence[Setting]:
-    return [{"C": cost} for cost in (0.001, 0.01, 0.1, 1, 5, 10, 15, 20, 25)]
+    """The paper's range. With `combined` its low end underfits, yet wins by luck when there are few specimens."""
+    return [{"C": cost} for cost in (0.001, 0.01, 0.1, 1, 5, 10, 15, 20, 25) if cost >= 1 or features != "combined"]
 
 
 def fit_each(lesson: Lesson, settings: Sequence[Setting]) -> Iterator[Weights]:
@@ -19,6 +20,9 @@ def fit_each(lesson: Lesson, settings: Sequence[Setting]) -> Iterator[Weights]:
     gram = _kernel(lesson.inputs, lesson.inputs).astype(float)
     pairs = list(combinations(range(len(lesson.grades)), 2))
     sign = -1 if len(pairs) == 1 else 1  # with two classes, scikit-learn's margin favours the second
+    members, sizes = np.eye(len(lesson.grades))[lesson.labels], np.bincount(lesson.labels)
+    to_own_grade = ((gram @ members) * members).sum(axis=1) - gram.diagonal()
+    self_likeness = gram.diagonal() - to_own_grade / np.maximum(sizes[lesson.labels] - 1, 1)
     for setting in settings:
         machine = SVC(C=setting["C"], kernel="precomputed", class_weight="balanced").fit(gram, lesson.labels)
         labels = lesson.labels[machine.support_]
@@ -26,10 +30,15 @@ def fit_each(lesson: Lesson, settings: Sequence[Setting]) -> Iterator[Weights]:
             machine.dual_coef_[second - 1] * (labels == first) + machine.dual_coef_[first] * (labels == second)
             for first, second in pairs
         ]
+        pull = sign * np.transpose(pulls)
+        # Among hundreds of values an image is far more like itself than like any other. No new image has that
+        # likeness, and a grade with few images leans on it most, so it would be given too seldom unless made up for.
+        leaning = members[machine.support_].T @ (self_likeness[machine.support_, None] * pull) / sizes[:, None]
+        made_up = [leaning[pair, duel].mean() for duel, pair in enumerate(pairs)]
         yield {
             "vectors": lesson.inputs[machine.support_],
-            "pulls": sign * np.transpose(pulls),
-            "offsets": sign * machine.intercept_,
+            "pulls": pull,
+            "offsets": sign * machine.intercept_ + made_up,
             "pairs": np.array(pairs),
         }
 
