@@ -60,6 +60,7 @@ def test_a_bad_file_is_skipped_and_users_text_stays_text(lab, tmp_path, capsys):
     report = PdfReader(tmp_path / "out/grades.pdf").pages[0].extract_text()
     assert "=1+1<b>" in report
     assert "bad.png" in report
+    assert ": NIC or worse" in "".join(page.extract_text() for page in PdfReader(tmp_path / "out/grades.pdf").pages)
 
 
 def test_a_grader_that_never_saw_the_worst_grade_does_not_rule_it_out(lab, tmp_path, capsys):

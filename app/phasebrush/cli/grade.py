@@ -186,6 +186,8 @@ def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str]
         sources, gaps = runs.listed(arguments.sources, arguments.table, order or list(PRESET_GRADES))
         sources = runs.graded_sources(sources, order)
         seen, unreadable = runs.look_at(sources, job)
+    if any(each.listed for each in sources) and (unnamed := sum(not each.specimen for each in sources)):
+        gaps.append(f"The table gives no specimen for {unnamed} of the {len(sources)} images.")
     _warn(gaps)
     if unreadable:  # a grader that quietly lacks some of its examples would be another grader
         *others, last = unreadable.values()

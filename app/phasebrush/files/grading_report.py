@@ -95,11 +95,14 @@ def _pictures(page: Document, record: GradingRecord, title: str, findings: Seque
         small = displayed(image.pixels, (~image.excluded).view(np.uint8), _PICTURE_SIDE)
         return jpeg(small, image.shape[1], image.pixel_size_um, quality=80)
 
+    headlines = {id(summary.worst): summary.headline for summary in record.summaries}
     shown, width = findings[:_MOST_PICTURED], column_width(_ACROSS)
     cells: list[list[Block]] = [
         [
             picture(content, width, 0.8 * width),
-            page.paragraph(": ".join(filter(None, (finding.specimen, finding.grade))), "strong"),
+            page.paragraph(
+                ": ".join(filter(None, (finding.specimen, headlines.get(id(finding), finding.grade)))), "strong"
+            ),
             page.paragraph(f"{finding.name}\n{text.basis(finding)}", "label"),
         ]
         for finding, content in zip(shown, parallel_map(reduced, shown), strict=True)

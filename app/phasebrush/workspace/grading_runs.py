@@ -37,7 +37,7 @@ class Seen:
 
 
 def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> tuple[list[Source], list[str]]:
-    """The images, and a sentence on each kind of gap in their table. A table alone stands for the images it names."""
+    """The images, and a sentence if rows of their table name none. A table alone stands for those that it names."""
     alone = len(paths) == 1 and table is None and paths[0].suffix.lower() in TABLE_SUFFIXES
     sources = find_sources([paths[0].parent] if alone else paths, grades)
     table = paths[0] if alone else table or usual_table(paths)
@@ -48,8 +48,6 @@ def listed(paths: Sequence[Path], table: Path | None, grades: Sequence[str]) -> 
     if unmatched:
         first = f"the first is “{unmatched[0].file}” on line {unmatched[0].line}"
         notes.append(f"No image was found for {len(unmatched)} of the rows in {table.name}: {first}.")
-    if unnamed := sum(not source.specimen for source in sources):
-        notes.append(f"{table.name} gives no specimen for {unnamed} of the {len(sources)} images.")
     return sources, notes
 
 
