@@ -126,6 +126,16 @@ def test_a_model_serves_every_bit_depth_and_survives_its_arrays(method):
         assert np.mean(copy.segment(pixels) == expected) > 0.999
 
 
+@pytest.mark.parametrize(("depth", "gain", "ink"), [(np.uint8, 0.2, 255), (np.uint16, 16, 65535)])
+def test_a_scale_bar_in_the_pixels_leaves_the_rest_of_the_field_alone(depth, gain, ink):
+    weld = weld_field((320, 416), 3)
+    clean = (weld.pixels * float(gain)).astype(depth)
+    marked = clean.copy()
+    marked[-20:-14, -110:-10] = ink
+    model = pb.train([clean], [strokes_from(weld.two_class, 6)])
+    assert np.mean((model.segment(marked) != model.segment(clean))[:200]) < 0.003
+
+
 @pytest.mark.parametrize("zoom", [0.7, 2.5])
 def test_another_magnification_is_brought_to_the_models(zoom):
     model = pb.train([replace(as_micrograph(WELD.pixels), pixel_size_um=0.5)], [STROKES])
@@ -165,6 +175,17 @@ def test_a_field_at_another_scale_is_shown_before_all_of_it_is_classified(zoom, 
     Engine(64).segment(model, other, visible=np.s_[0:9, 0:9], on_tile=lambda *_: shown_after.append(len(classified)))
     assert shown_after[0] <= shown_after[-1] / 4
     assert len(classified) == len(tiles.tiles_of([round(side * zoom) for side in STROKES.shape], 64))
+
+
+def test_strokes_that_keep_coming_do_not_restart_a_fields_first_pass(monkeypatch):
+    expected = Engine().train([field()], Method()).id
+    passes, planes, engine = [], context.fine_planes, Engine(64)
+    monkeypatch.setattr(context, "fine_planes", lambda *given: passes.append(1) or planes(*given))
+    for patience in (5, 10, 15):
+        with pytest.raises(Cancelled):
+            engine.train([field()], Method(), Job(lambda patience=patience: len(passes) >= patience))
+    assert engine.train([field()], Method()).id == expected
+    assert len(passes) == len(tiles.tiles_of(STROKES.shape, 64))
 
 
 @every_method

@@ -20,22 +20,29 @@ class ContextFeatures:
         self.shape = pixels.shape[0], pixels.shape[1]
         self._pixels, self._side = pixels, side
         self._fine = TileCache()
-        tiles = tiles_of(self.shape, side)
-        self.lighting = lighting or Lighting.of(pixels, tiles, job)
-        base = np.empty((BASE_PLANES, *(rounded_up(length) // 8 for length in self.shape)), np.float32)
-        done: list[Window] = []
+        self._tiles = tiles_of(self.shape, side)
+        self.lighting = lighting or Lighting.of(pixels, self._tiles, job)
+        self._base = np.empty((BASE_PLANES, *(rounded_up(length) // 8 for length in self.shape)), np.float32)
+        self._passed: set[int] = set()
+        self._coarse: list[Array] = []
 
-        def first_pass(tile: Window) -> list[Array]:
+    def prepare(self, job: Job) -> None:
+        """The first pass, which must come before any reading. After a cancellation it goes on where it stopped."""
+
+        def first_pass(number: int) -> list[Array]:
             job.check()
-            fine, share = self._planes(tile)
-            rows, columns = (slice(s.start // 8, s.stop // 8) for s in surroundings(tile, 0))
-            base[:, rows, columns] = share
-            done.append(tile)
-            job.progress(len(done), len(tiles))
+            fine, share = self._planes(self._tiles[number])
+            rows, columns = (slice(s.start // 8, s.stop // 8) for s in surroundings(self._tiles[number], 0))
+            self._base[:, rows, columns] = share
+            self._passed.add(number)
+            job.progress(len(self._passed), len(self._tiles))
             return fine
 
-        parallel_map(lambda tile: bool(self._fine.get(tile, partial(first_pass, tile), wanted=False)), tiles)
-        self._coarse = coarse_planes(base)
+        if not self._coarse:
+            left = [number for number in range(len(self._tiles)) if number not in self._passed]
+            parallel_map(lambda n: bool(self._fine.get(self._tiles[n], partial(first_pass, n), wanted=False)), left)
+            self._coarse = coarse_planes(self._base)
+            del self._base
 
     @property
     def nbytes(self) -> int:
@@ -44,7 +51,9 @@ class ContextFeatures:
     def judged_by(self, faintest: Floats, job: Job) -> ContextFeatures:
         """These features; or, if the field is blank beside a model's training fields, those that show it so."""
         lighting = self.lighting.for_blank_field(faintest)
-        return ContextFeatures(self._pixels, self._side, job, lighting) if lighting else self
+        features = ContextFeatures(self._pixels, self._side, job, lighting) if lighting else self
+        features.prepare(job)
+        return features
 
     def evened(self, window: Window) -> Floats:
         return self.lighting.evened(self._pixels, window)

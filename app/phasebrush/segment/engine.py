@@ -34,6 +34,10 @@ class _Opened:
     features: Features
     survey: Array
 
+    @property
+    def nbytes(self) -> int:
+        return self.features.nbytes + self.placement.excluded.size
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class _Taught:
@@ -49,6 +53,7 @@ class Engine:
         self._side = tile_side
         self._routes: dict[str, Route] = {"context": ContextRoute(), "gabor19": GaborRoute()}
         self._opened: OrderedDict[_Key, _Opened] = OrderedDict()
+        self._begun: dict[_Key, tuple[Placement, Features]] = {}  # at most one: a stroke must not throw its work away
         self._taught: dict[_Key, _Taught] = {}
         self._last: tuple[object, Model] | None = None
         self._familiar: tuple[list[_Key], Familiarity] | None = None
@@ -118,19 +123,23 @@ class Engine:
                 self._opened.move_to_end(key)
             return self._opened[key]
         job.check()
-        # Make room first, so that two very large fields are never held at once.
-        room = _KEPT_BYTES if keep else 3 * _KEPT_BYTES - 12 * field.strokes.size
-        while (
-            self._opened
-            and sum(each.features.nbytes + each.placement.excluded.size for each in self._opened.values()) > room
-        ):
-            self._opened.popitem(last=False)
-        placement, pixels = Placement.of(field.load(), key[2])
-        features = self._routes[key[1]].features(pixels, self._side, job)
+        if key not in self._begun:
+            self._make_room(_KEPT_BYTES if keep else 3 * _KEPT_BYTES - 12 * field.strokes.size)
+            placement, pixels = Placement.of(field.load(), key[2])
+            self._begun[key] = placement, self._routes[key[1]].features(pixels, self._side, job)
+        placement, features = self._begun[key]
+        features.prepare(job)
         opened = _Opened(placement, features, features.rows(placement.survey(), job))
+        self._begun.clear()
         if keep:
             self._opened[key] = opened
         return opened
+
+    def _make_room(self, kept_bytes: int) -> None:
+        """Before a field is read, so that two very large ones are never held at once."""
+        self._begun.clear()
+        while self._opened and sum(each.nbytes for each in self._opened.values()) > kept_bytes:
+            self._opened.popitem(last=False)
 
 
 def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] | None = None) -> None:

@@ -35,6 +35,9 @@ class GaborFeatures:
     def nbytes(self) -> int:
         return self._plane.nbytes + self._tiles.nbytes
 
+    def prepare(self, job: Job) -> None:
+        """These features see only their neighbours, so they need no pass over the field."""
+
     def rows(self, index: Array, job: Job) -> Floats:
         return gabor_span_at(self._plane, index)
 

@@ -20,6 +20,9 @@ class Features(Protocol):
     @property
     def nbytes(self) -> int: ...
 
+    def prepare(self, job: Job) -> None:
+        """Do the work that must come before any reading, or what a cancelled call has left of it."""
+
     def rows(self, index: Array, job: Job) -> Array: ...
 
 
