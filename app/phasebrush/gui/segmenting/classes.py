@@ -68,9 +68,8 @@ class Classes(QObject):
         self._panel.set_rows(rows, self._painting.number)
         for index, action in enumerate(self._keys):
             action.setVisible(index < len(rows) and self._window.page.shown)
-            if index < len(rows):
-                action.setText(literal(rows[index].phase.name))
-                action.setChecked(rows[index].phase.number == self._painting.number)
+            action.setText(literal(rows[index].phase.name) if index < len(rows) else "")
+            action.setChecked(index < len(rows) and rows[index].phase.number == self._painting.number)
 
     def _choose(self, number: int) -> None:
         self._painting.choose_class(number)

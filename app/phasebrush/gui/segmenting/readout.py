@@ -15,7 +15,7 @@ from phasebrush.workspace.status import State, Status
 from phasebrush.workspace.workspace import Workspace
 
 _UNFAMILIAR = "This field looks unlike those that the model learnt from. Check its overlay."
-_FIRST_RUN = "The very first result is slower"
+_FIRST_RUN = "Preparing, the first time only"
 
 
 class Figures(QObject):
