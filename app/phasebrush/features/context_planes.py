@@ -84,7 +84,7 @@ def _apart(plane: Floats, radii: tuple[int, ...]) -> Iterator[Floats]:
     """
     for radius in radii:
         for signed in (plane, -plane):
-            regrown = _repeat(cv2.erode, signed, 0, radius)
+            regrown: Array = _repeat(cv2.erode, signed, 0, radius)
             for turn in range(_REGROWTH):
                 regrown = cv2.min(cv2.dilate(regrown, _OCTAGON[turn % 2]), signed)
             yield compressed(signed - regrown)[None]

@@ -96,7 +96,9 @@ def tool_button(action: QAction, *, with_text: bool = False) -> QToolButton:
 
 
 def slider(least: int, most: int, value: int, name: str) -> QSlider:
-    made = QSlider(Qt.Orientation.Horizontal, minimum=least, maximum=most, value=value)
+    made = QSlider(Qt.Orientation.Horizontal)
+    made.setRange(least, most)
+    made.setValue(value)
     made.setAccessibleName(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made

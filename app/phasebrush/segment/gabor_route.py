@@ -54,7 +54,8 @@ class _Samples:
 
     @property
     def keys(self) -> Array:
-        return np.add(self.index * 256, self.labels, dtype=np.int64)
+        keys: Array = np.add(self.index * 256, self.labels, dtype=np.int64)
+        return keys
 
 
 _NO_SAMPLES = _Samples(

@@ -75,7 +75,9 @@ class Placement:
     def seen_index(self, index: Array) -> Array:
         """Measured positions in the field's reading order, in the classifier's."""
         rows, columns = np.divmod(index, self.excluded.shape[1])
-        return self.seen(0, rows - self.window[0].start) * self.shape[1] + self.seen(1, columns - self.window[1].start)
+        rows, columns = self.seen(0, rows - self.window[0].start), self.seen(1, columns - self.window[1].start)
+        seen: Array = rows * self.shape[1] + columns
+        return seen
 
     def field_index(self, seen_index: Array) -> Array:
         rows, columns = (

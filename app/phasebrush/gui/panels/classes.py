@@ -45,7 +45,9 @@ class ClassesPanel(QFrame):
         self.setProperty("role", "block")
         self.menu = QMenu(self)
         self._rows: Sequence[ClassRow] = ()
-        self.list = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.list = QTreeWidget()
+        self.list.setRootIsDecorated(False)
+        self.list.setUniformRowHeights(True)
         self.list.setObjectName("classes")
         self.list.setHeaderLabels(["Class", "Painted", "Area", ""])
         self.list.setItemDelegate(_NameEditor(self))
@@ -75,10 +77,10 @@ class ClassesPanel(QFrame):
             row_height = self.fontMetrics().height() + 12
             self.list.header().setFixedHeight(row_height)
             for _ in rows:
-                item = QTreeWidgetItem(self.list)
-                item.setFlags(item.flags() | Qt.ItemFlag.ItemIsEditable)
-                item.setSizeHint(_NAME, QSize(0, row_height))
-                _align_figures(item)
+                added = QTreeWidgetItem(self.list)
+                added.setFlags(added.flags() | Qt.ItemFlag.ItemIsEditable)
+                added.setSizeHint(_NAME, QSize(0, row_height))
+                _align_figures(added)
             self.list.setFixedHeight(row_height * (1 + min(len(rows), _MOST_ROWS)) + 2)
         for index, row in enumerate(rows):
             item = self.list.topLevelItem(index)
@@ -100,7 +102,8 @@ class ClassesPanel(QFrame):
             self.list.setColumnWidth(section, max(self.list.columnWidth(section), self.list.sizeHintForColumn(section)))
 
     def start_renaming(self) -> None:
-        self.list.editItem(self.list.currentItem(), _NAME)
+        if item := self.list.currentItem():
+            self.list.editItem(item, _NAME)
 
     def number_at(self, index: int) -> int:
         return self._rows[index].phase.number

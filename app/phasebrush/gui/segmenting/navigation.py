@@ -24,12 +24,12 @@ class Navigation(QObject):
             (
                 "Zoom &In",
                 lambda: canvas.zoom_by(math.sqrt(2)),
-                [keys.ZoomIn, "Ctrl+=", "+", "="],
+                (keys.ZoomIn, "Ctrl+=", "+", "="),
                 "magnify-plus-outline",
             ),
-            ("Zoom &Out", lambda: canvas.zoom_by(math.sqrt(0.5)), [keys.ZoomOut, "-"], "magnify-minus-outline"),
-            ("&Fit to Window", canvas.fit, ["F", "Ctrl+0"], "fit-to-screen-outline"),
-            ("&Actual Size", lambda: canvas.zoom_by(1 / canvas.view.zoom), ["0"], ""),
+            ("Zoom &Out", lambda: canvas.zoom_by(math.sqrt(0.5)), (keys.ZoomOut, "-"), "magnify-minus-outline"),
+            ("&Fit to Window", canvas.fit, ("F", "Ctrl+0"), "fit-to-screen-outline"),
+            ("&Actual Size", lambda: canvas.zoom_by(1 / canvas.view.zoom), ("0",), ""),
         ):
             action = page.needs_field(page.add_action("view/zoom", text, zoom, shortcuts, icon))
             if icon:

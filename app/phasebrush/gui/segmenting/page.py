@@ -33,7 +33,8 @@ class SegmentPage(Page):
         self.blind = False
         self.field_id = ""  # of the field on the canvas, which follows the selection a moment later
         self._tools: dict[Tool, QAction] = {}
-        self._tool_group, self._needing_field = QActionGroup(self), QActionGroup(self, exclusive=False)
+        self._tool_group, self._needing_field = QActionGroup(self), QActionGroup(self)
+        self._needing_field.setExclusive(False)
         self._strip_end = self.strip.addWidget(spacer())
         self._options = row(spacing=14, margins=(6, 0, 6, 0))
         self.toolbar.addWidget(framed(self._options))

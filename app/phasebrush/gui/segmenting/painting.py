@@ -35,7 +35,8 @@ class Painting(QObject):
             tool.finished.connect(partial(self._finish, tool))
             tool.abandoned.connect(self._drop_draft)
 
-        self.size = QSpinBox(minimum=_SIZES[0], maximum=_SIZES[-1], suffix=" px", keyboardTracking=False)
+        self.size = QSpinBox(minimum=_SIZES[0], maximum=_SIZES[-1], suffix=" px")
+        self.size.setKeyboardTracking(False)
         self.size.setAccessibleName("Brush size")
         self.size.setToolTip("Brush diameter in image pixels ([ and ])")
         self.size.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
@@ -70,7 +71,7 @@ class Painting(QObject):
 
     def _show_strokes(self, changed: Window | None = None) -> None:
         field, colours = self._workspace.field, colour_table(self._workspace.project.colours)
-        layer = field and Layer(field.strokes, colours, "rimmed", level=10, draft=self._draft)
+        layer = Layer(field.strokes, colours, "rimmed", level=10, draft=self._draft) if field else None
         self._page.canvas.set_layer("strokes", layer, changed)
 
     def _value(self, tool: BrushTool) -> int:
