@@ -76,8 +76,17 @@ def test_painting_far_more_of_one_class_does_not_drag_the_fraction(taught, model
     background = [cv2.erode(np.uint8(weld_field(SHAPE, seed).two_class == 1), np.ones((15, 15))) for seed in range(3)]
     lavish = [np.where(painted > 0, painted, plain) for painted, plain in zip(strokes, background, strict=True)]
     assert np.sum(np.equal(lavish, 1)) > 30 * np.sum(np.equal(strokes, 1))
-    pixels = weld_field(SHAPE, 10).pixels
-    assert percent(pb.train(images, lavish).segment(pixels)) == pytest.approx(percent(model.segment(pixels)), rel=0.2)
+    weld = weld_field(SHAPE, 10)
+    for each in (model, pb.train(images, lavish)):
+        assert percent(each.segment(weld.pixels)) == pytest.approx(percent(weld.two_class), rel=0.2)
+
+
+def test_a_slip_over_an_islands_edge_does_not_spread_through_the_ferrite(taught):
+    images, strokes = taught
+    spilt = [np.where(each > 0, each, 2 * cv2.dilate(np.uint8(each == 2), np.ones((3, 3)))) for each in strokes]
+    weld = weld_field(SHAPE, 10)
+    open_ferrite = cv2.erode(np.uint8(weld.truth == 1), np.ones((13, 13))) > 0
+    assert percent(pb.train(images, spilt).segment(weld.pixels)[open_ferrite]) < 0.5
 
 
 def test_colour_alone_separates_classes():

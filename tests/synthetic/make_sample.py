@@ -2,10 +2,12 @@
 
 import tifffile
 
+import phasebrush as pb
 from phasebrush.files.label_images import write_labels
 from phasebrush.resources import resource
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
+from tests.brusher import corrected
 
 if __name__ == "__main__":
     field = weld_field()
@@ -19,5 +21,8 @@ if __name__ == "__main__":
         predictor=True,
     )
     write_labels(resource("sample", "synthetic-weld-truth.png"), field.two_class)
-    painted = strokes_from(field.truth, per_class=8) > 0
-    write_labels(resource("sample", "synthetic-weld-strokes.png"), field.two_class * painted)
+    strokes = field.two_class * (strokes_from(field.truth, per_class=8) > 0)
+    live = pb.LiveSegmenter(field.pixels)
+    for _ in range(6):
+        strokes = corrected(strokes, live.update(strokes), field.two_class, 3)
+    write_labels(resource("sample", "synthetic-weld-strokes.png"), strokes)

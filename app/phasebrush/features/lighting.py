@@ -13,16 +13,18 @@ import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Window
-from phasebrush.compute import Job, kernel, parallel_map
+from phasebrush.compute import Job, kernel, one_blas_thread, parallel_map
+from phasebrush.features.drawn_bar import drawn_blocks
 from phasebrush.features.filters import halved, smoothed
 from phasebrush.features.tiles import mirrored, surroundings
 from phasebrush.micrograph import gray
 
 _BLOCK = 32
 _HALO = 8
-_LEVEL_REACH, _CONTRAST_REACH = 8.0, 2.5  # σ in blocks
-_LEANING = 0.15  # of every neighbourhood toward the whole field
+_LEVEL_REACH, _CONTRAST_REACH = 4.0, 2.0  # σ in blocks
+_LEANING = 0.05  # of every neighbourhood toward the whole field
 _LEAST_CONTRAST = 0.6  # as a share of the field's
+_LAMP_SWING = 0.4, 0.8  # of the level across a field: a trend up to the first is light, one past the second is specimen
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -36,10 +38,14 @@ class Lighting:
     def of(cls, pixels: Array, tiles: list[Window], job: Job) -> Lighting:
         peak = max(float(pixels.max()), -float(pixels.min())) or 1.0
         sums = _block_sums(pixels, peak, tiles, job)
+        sums[drawn_blocks(pixels, sums[..., 3] / (sums[..., 0] + 1e-30), _BLOCK), :4] = 0
         weight = sums[..., 0] + 1e-30
         value, square, steepness = (sums[..., part] / weight for part in (1, 2, 3))
-        say = weight / (weight + 5 * weight.mean())  # capped, so that a pit or a scale bar cannot outvote the rest
-        level, usual_level = _pooled(np.where(weight > 1e-20, value, sums[..., 4]), say, _LEVEL_REACH)
+        say = weight / (weight + 5 * weight.mean())  # capped, so that a pit cannot outvote the rest
+        value = np.where(weight > 1e-20, value, sums[..., 4])
+        lamp = _lamp(value, say)
+        level, usual_level = _pooled(value - lamp, say, _LEVEL_REACH)
+        level += lamp
         spread = np.maximum(square - 2 * level * value + level**2, 0)
         logs, usual_log = _pooled(np.log(0.3 * spread + 4 * steepness + 1e-8) / 2, say, _CONTRAST_REACH)
         # Where there is no edge but noise, as inside a very large grain, the noise must not be stretched.
@@ -75,6 +81,22 @@ def _block_sums(pixels: Array, peak: float, tiles: list[Window], job: Job) -> Ar
 
     parallel_map(gather, tiles)
     return sums
+
+
+def _lamp(values: Array, say: Array) -> Array:
+    """The tilt and bowl of the levels, as far as they explain them. Pooling would flatten these at the frame."""
+    y, x = np.meshgrid(*(np.linspace(-1, 1, count) for count in values.shape), indexing="ij")
+    weights = say.ravel() / say.sum()
+    terms = np.stack([y, x, y * y, x * x, x * y]).reshape(5, -1)
+    with one_blas_thread():
+        usual = weights @ values.ravel()
+        terms -= (terms @ weights)[:, None]
+        changes = values.ravel() - usual
+        trend = np.linalg.solve(terms * weights @ terms.T + 0.003 * np.eye(5), terms @ (weights * changes)) @ terms
+        explained = 1 - weights @ (changes - trend) ** 2 / (weights @ changes**2 + 1e-20)
+    trend *= np.sqrt(max(explained, 0))
+    lamp: Array = trend * np.interp(np.ptp(trend) / (abs(usual) + 1e-9), _LAMP_SWING, (1, 0))
+    return lamp.reshape(values.shape)
 
 
 def _pooled(values: Array, say: Array, reach: float) -> tuple[Array, float]:

@@ -18,7 +18,7 @@ from phasebrush.segment.fair_sample import chance
 _LONGEST_WALK, _LEGS = 128, 7
 _ROOMIER = 1.5  # how much farther a class's walks get than those of a class that lies as islands in it
 _NEAR = 6  # pixels
-_WALK_WEIGHT, _NEAR_WEIGHT = 2.0, 1.2
+_LONGEST_TRUSTED = 3  # times the class's median walk
 _SAME_GRAY, _GRAY_BLUR = 0.35, 0.12  # in units of the edges' contrast
 _ODDS = 2.5, 10  # of the likeliest class by gray against the next: from no weight to full weight
 _CROSS = np.array([(0, 0), (0, 1), (1, 0), (0, -1), (-1, 0)])
@@ -64,11 +64,16 @@ def companions(features: ContextFeatures, index: Array, job: Job) -> tuple[Array
 def companion_labels(labels: Labels, weights: Floats, notes: Floats, walking: Mask) -> tuple[Labels, Floats]:
     """Each companion's class, 0 if it has none, and its weight."""
     by_gray, certainty = _class_by_gray(labels, weights, notes)
-    room = np.bincount(labels, weights * walking * notes[:, 3]) / (np.bincount(labels, weights * walking) + 1e-9)
-    found = np.where(walking, labels, np.where(room[by_gray] > _ROOMIER * room[labels], by_gray, 0)).astype(np.uint8)
+    room = np.zeros(int(labels.max()) + 1)
+    for label in np.unique(labels[walking]):
+        room[label] = np.median(notes[walking & (labels == label), 3]) + 1
+    # A brush spills over an island's edge, and a walk from there would carry the slip far into the matrix.
+    walked = np.where(notes[:, 3] <= _LONGEST_TRUSTED * room[labels], labels, 0)
+    beside = np.where(room[by_gray] > _ROOMIER * room[labels], by_gray, 0)
+    found = np.where(walking, walked, beside).astype(np.uint8)
     # A rare class's few pixels each weigh much; the companions that bound them must weigh as much in their class.
     totals = np.bincount(labels, weights)
-    return found, weights * np.where(walking, _WALK_WEIGHT, _NEAR_WEIGHT * certainty * totals[found] / totals[labels])
+    return found, weights * np.where(walking, 1, certainty * totals[found] / totals[labels])
 
 
 def _class_by_gray(labels: Labels, weights: Floats, notes: Floats) -> tuple[Labels, Floats]:

@@ -9,15 +9,16 @@ from phasebrush.features.context_layout import REACH
 from phasebrush.segment.mixture import Mixture, bells
 
 _LOOKS = 64  # in all classes together
-_ROUNDS = 3  # of k-means
+_ROUNDS = 5  # of k-means
+_LEVELLING = 0.5  # power of a look's painted weight that is taken from it
 _AXES = 20
-_DISTRUST = 0.3  # power of a feature's reach
+_DISTRUST = 0.4  # power of a feature's reach
 _LEAST_SPREAD = 10  # fixed-point units: a feature that hardly varies is not blown up
 _WHOLE_CLASS = 0.15  # how much of a class's whole scatter is added to that inside its looks
-_SHARPNESS = 0.35  # the centres' variance, in squared widths of a bell
+_SHARPNESS = 0.28  # the centres' variance, in squared widths of a bell
 _SURVEY_WEIGHT = 0.1  # of all unpainted pixels together, where the painted ones weigh 1
-_RIDGE = 0.003
-_PRIOR_POWER = 0.4  # priors lean only this far toward the training fields, or a richer field would be pulled down
+_RIDGE = 0.0025
+_PRIOR_POWER = 0.35  # priors lean only this far toward the training fields, or a richer field would be pulled down
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -60,7 +61,7 @@ def _looks(rows: Floats, weights: Floats, count: int) -> _Class:
         members = (nearest == np.arange(len(used))[:, None]) * weights
         masses = members.sum(axis=1)
         centres = members @ rows / masses[:, None]
-    weights = weights * masses[nearest] ** -0.5
+    weights = weights * masses[nearest] ** -_LEVELLING
     weights /= weights.sum()
     mean = weights @ rows
     inside = (rows - centres[nearest]) * np.sqrt(weights)[:, None]

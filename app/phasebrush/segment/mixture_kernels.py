@@ -1,5 +1,6 @@
 """The mixture over a tile. A projection is linear, so each tier is projected at its own step and enlarged after."""
 
+import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Labels, Window
@@ -9,6 +10,7 @@ from phasebrush.segment.lanes import LANES, load, multiply_add, spread, store
 from phasebrush.segment.mixture import Mixture
 
 _SURE_MARGIN = 0.7  # a lead in posterior from which there is no doubt
+_RIM_SHARE = 0.7  # of the lead at most, so that a speck that barely wins does not swell
 
 
 class TileMixture:
@@ -44,8 +46,24 @@ class TileMixture:
 def decided(scores: Floats, classes: Labels, window: Window) -> tuple[Labels, Labels]:
     """Labels and doubt for a window in the tile's coordinates, from (classes, rows, columns) at step 2."""
     rows, columns = (slice(side.start + 2 * MARGIN, side.stop + 2 * MARGIN) for side in window)
-    labels, doubt = _decide(scores, classes, rows.start, rows.stop)
+    labels, doubt = _decide(_with_full_rims(scores), classes, rows.start, rows.stop)
     return labels[:, columns], doubt[:, columns]
+
+
+def _with_full_rims(scores: Floats) -> Floats:
+    """Raise each class's score around the places where it wins only narrowly.
+
+    A sharp edge, blurred, crosses half of its height at the true boundary. The score of a small island never rises
+    far above its rival's, so the two cross well inside that, and every island would lose its rim.
+    """
+    best, second = scores[0], np.full_like(scores[0], -np.inf)
+    for plane in scores[1:]:
+        best, second = np.maximum(best, plane), np.maximum(second, np.minimum(best, plane))
+    raised = np.empty_like(scores)
+    for plane, target in zip(scores, raised, strict=True):
+        lead = cv2.dilate(np.maximum(plane - second, 0), np.ones((3, 3), np.uint8))
+        np.add(plane, np.maximum(np.minimum((1 - lead) / 2, _RIM_SHARE * lead), 0), out=target)
+    return raised
 
 
 def _in_fours(weights: Floats) -> Floats:
