@@ -2,7 +2,6 @@
 
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import numpy as np
@@ -13,8 +12,8 @@ from phasebrush.compute import Job
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
 from phasebrush.workspace.batch import open_source, run_batch
+from tests.benchmarks.common import MEMORY_IS_MEASURED, milliseconds, report, resident_mb
 from tests.benchmarks.forest import Forest
-from tests.benchmarks.projects import report
 
 
 def prepare(folder, shape, count):
@@ -32,36 +31,30 @@ def prepare(folder, shape, count):
 
 def speed(folder, shape=(960, 1280), count=24):
     pixels, strokes = prepare(folder, shape, count)
-    seconds = []
-    for _ in ("fresh", "resumed"):
-        start = time.perf_counter()
-        pb.batch(folder / "model.pbmodel", folder / "in", folder / "out")
-        seconds.append((time.perf_counter() - start) / count)
-    forest = Forest([pixels], [strokes])
-    start = time.perf_counter()
-    forest.segment(pixels)
-    peer = time.perf_counter() - start
+    paths = folder / "model.pbmodel", folder / "in", folder / "out"
+    fresh, resumed = (milliseconds(pb.batch, *paths) / count for _ in range(2))
+    peer = milliseconds(Forest([pixels], [strokes]).segment, pixels)
     print(f"{count} synthetic fields of {shape[1]} × {shape[0]} pixels")
-    report("batch, per field: reading, mask, overlay and all three tables", 1000 * seconds[0], "ms")
-    report("the same again, resumed", 1000 * seconds[1], "ms")
-    report("forest, per field: segmenting alone", 1000 * peer, "ms")
-    report("throughput over the forest's", peer / seconds[0], "×", "10 or more")
+    report("batch, per field: reading, mask, overlay and all three tables", fresh, "ms")
+    report("the same again, resumed", resumed, "ms")
+    report("forest, per field: segmenting alone", peer, "ms")
+    report("throughput over the forest's", peer / fresh, "×", at_least=10)
 
 
 def memory(folder, count=1000):
     prepare(folder, (256, 320), count)
-    status, resident = Path("/proc/self/status"), {}
-    if not status.exists():
+    resident = {}
+    if not MEMORY_IS_MEASURED:
         print("Memory is measured on Linux only.")
         return
 
     def note(done, total):
-        resident[done] = int(status.read_text().split("VmRSS:")[1].split()[0]) / 1024
+        resident[done] = resident_mb()
 
     run_batch(open_source(folder / "model.pbmodel"), [folder / "in"], folder / "out", job=Job(progress=note))
     early, late = (max(resident[done] for done in range(end - 100, end)) for end in (200, count))
     report("memory in fields 100 to 200", early, "MB")
-    report(f"growth by field {count}", late - early, "MB", "under 20")
+    report(f"growth by field {count}", late - early, "MB", 20)
 
 
 def main():

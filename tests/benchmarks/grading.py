@@ -5,8 +5,6 @@ balanced accuracy over several random splits by specimen.
 """
 
 import argparse
-import sys
-import time
 import warnings
 from dataclasses import replace
 from pathlib import Path
@@ -22,33 +20,19 @@ from phasebrush.grade.grader import Grader, train_grader
 from phasebrush.grade.method import Example, GradingMethod
 from phasebrush.synthetic.grains import GRADES, grain_field
 from phasebrush.workspace import grading_runs
-
-
-def seconds(work, runs=1):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
-
-
-def check(name, value, sign, target):
-    met = value >= target if sign == ">=" else value <= target
-    print(f"{name}: {value:.3g} (target {sign} {target}){'' if met else '  MISSED'}", flush=True)
-    return met
+from tests.benchmarks.common import report, seconds
 
 
 def congruency_map():
     image = grain_field("PIC", shape=(1536, 2048))
     binary = binarise(image.astype(np.float32), np.ones(image.shape, bool))
-    ours = seconds(lambda: congruency_picture(image), 3)
+    ours = seconds(lambda: congruency_picture(image), runs=3)
     with warnings.catch_warnings(action="ignore"):
         import phasepack
 
         theirs = seconds(lambda: phasepack.phasecong(binary.astype(float), nscale=5, norient=6, k=2))
     print(f"congruency map at 3 megapixels {ours:.3f} s, with the median and threshold; phasepack {theirs:.2f} s")
-    return check("times faster than phasepack", theirs / ours, ">=", 10)
+    report("speed over phasepack's", theirs / ours, "×", at_least=10)
 
 
 def glcm():
@@ -57,11 +41,11 @@ def glcm():
     ratios = []
     for shape in ((484, 645), (1536, 2048)):
         levels, measured = grain_field("PCC", shape=shape) // 32, np.ones(shape, bool)
-        ours = seconds(lambda levels=levels, measured=measured: haralick_values(levels, measured), 5)
-        theirs = seconds(lambda levels=levels: mahotas.features.haralick(levels, compute_14th_feature=True), 5)
+        ours = seconds(lambda levels=levels, measured=measured: haralick_values(levels, measured), runs=5)
+        theirs = seconds(lambda levels=levels: mahotas.features.haralick(levels, compute_14th_feature=True), runs=5)
         print(f"GLCM at {shape[1]} × {shape[0]}: {1000 * ours:.1f} ms; mahotas {1000 * theirs:.1f} ms")
         ratios.append(ours / theirs)
-    return check("time over mahotas's", max(ratios), "<=", 1)
+    report("time over mahotas's", max(ratios), "×", 1)
 
 
 def training():
@@ -77,11 +61,11 @@ def training():
         Example("", describe(image), *rest) for image, *rest in zip(images, grades, map(str, specimens), strict=True)
     ]
     examples[0] = replace(examples[0], grade="PCC")
-    again = seconds(lambda: Grader.train(examples, GradingMethod()).judge([each.description for each in examples]), 2)
-    return all([
-        check("seconds to describe and train on 538 images of 645 × 484", whole, "<=", 30),
-        check("seconds to retrain and grade them all after a correction", again, "<=", 1),
-    ])  # fmt: skip
+    again = seconds(
+        lambda: Grader.train(examples, GradingMethod()).judge([each.description for each in examples]), runs=2
+    )
+    report("describe and train on 538 images of 645 × 484", whole, "s", 30)
+    report("retrain and grade them all after a correction", again, "s", 1)
 
 
 def accuracy(folder, splits):
@@ -116,9 +100,11 @@ def main():
     parser.add_argument("--splits", type=int, default=5)
     arguments = parser.parse_args()
     if arguments.accuracy:
-        return accuracy(arguments.accuracy, arguments.splits)
-    return int(False in [parts[name]() for name in arguments.parts])
+        accuracy(arguments.accuracy, arguments.splits)
+    else:
+        for name in arguments.parts:
+            parts[name]()
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()

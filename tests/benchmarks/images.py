@@ -1,11 +1,8 @@
 """Time and memory of reading images: `python -m tests.benchmarks.images`. Memory is measured on Linux only."""
 
-import re
 import subprocess
 import sys
 import tempfile
-import timeit
-from functools import partial
 from pathlib import Path
 
 import imagecodecs
@@ -17,6 +14,7 @@ from PIL import Image
 from phasebrush.errors import InputError
 from phasebrush.files.images import read_image, read_pages
 from phasebrush.files.label_images import label_png, read_strokes
+from tests.benchmarks.common import MEMORY_IS_MEASURED, milliseconds, peak_mb, report, seconds
 from tests.files.pictures import specimen, with_bar
 from tests.files.test_images import claim_size
 
@@ -30,10 +28,6 @@ WRITERS = {
 }
 
 
-def milliseconds(work, runs=3):
-    return 1000 * min(timeit.repeat(work, number=1, repeat=runs))
-
-
 def by_pillow(path):
     with Image.open(path) as image:
         return np.asarray(image)
@@ -44,20 +38,21 @@ def fields(path):
     for name, write in WRITERS.items():
         for content, picture in (("with a data bar", with_bar(field, 128)), ("plain", field)):
             write(path, picture)
-            ours, peer = (milliseconds(partial(read, path)) for read in (read_image, by_pillow))
-            print(f"3 MP {name}, {content}: {ours:.0f} ms (target 150; Pillow, decoding alone, {peer:.0f})")
+            ours, peer = (milliseconds(read, path, runs=3) for read in (read_image, by_pillow))
+            report(f"3 MP {name}, {content}", ours, "ms", 150)
+            report("  Pillow, decoding alone", peer, "ms")
     labels = (field > 130).astype(np.uint8) + 1
     path.write_bytes(label_png(labels))
-    writing, reading = milliseconds(lambda: label_png(labels)), milliseconds(lambda: read_strokes(path, labels.shape))
-    print(f"3 MP mask: written in {writing:.0f} ms, read in {reading:.0f} ms (target 100 each)")
+    report("3 MP mask, written", milliseconds(label_png, labels, runs=3), "ms", 100)
+    report("3 MP mask, read", milliseconds(read_strokes, path, labels.shape, runs=3), "ms", 100)
 
 
 def stacks(path):
     per_page = []
     for pages in (200, 2000):
         tifffile.imwrite(path, np.zeros((pages, 32, 32), np.uint8))
-        per_page.append(milliseconds(lambda: sum(1 for _ in read_pages(path)), runs=1) / pages)
-    print(f"A page of a stack ten times as long: {per_page[1] / per_page[0]:.2f} times the time (target 1.5)")
+        per_page.append(milliseconds(lambda: sum(1 for _ in read_pages(path))) / pages)
+    report("Time per page, in a stack ten times as long", per_page[1] / per_page[0], "×", 1.5)
 
 
 def refusal(path):
@@ -67,34 +62,30 @@ def refusal(path):
         with pytest.raises(InputError, match="gigapixel"):
             read_image(path)
 
-    print(f"1.6 GP refused in {milliseconds(refused):.1f} ms (target 50)")
+    report("1.6 GP refused", milliseconds(refused, runs=3), "ms", 50)
 
 
 def sections(path):
     section = np.tile(specimen((1000, 1000)), (10, 10))
     for name, write in WRITERS.items():
         write(path, section)
-        print(f"100 MP {name}: ", end="", flush=True)
+        print(f"100 MP {name}", flush=True)
         subprocess.run([sys.executable, "-m", "tests.benchmarks.images", path], check=True)
-
-
-def peak_bytes():
-    return 1024 * int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1])
 
 
 def one_section(path):
     """In a process of its own, whose peak memory then belongs to this one image."""
-    before, results = peak_bytes(), []
-    seconds = milliseconds(lambda: results.append(read_image(path)), runs=1) / 1000
-    used, pixels, file = (size / 1e6 for size in (peak_bytes() - before, results[0].pixels.nbytes, path.stat().st_size))
-    print(f"{seconds:.2f} s, {used:.0f} MB for {pixels:.0f} MB of pixels (target {1.25 * pixels + file:.0f})")
+    before, results = peak_mb(), []
+    report("  read", seconds(lambda: results.append(read_image(path))), "s")
+    pixels, file = results[0].pixels.nbytes / 1e6, path.stat().st_size / 1e6
+    report(f"  memory, for {pixels:.0f} MB of pixels", peak_mb() - before, "MB", 1.25 * pixels + file)
 
 
 def main():
     if len(sys.argv) > 1:
         return one_section(Path(sys.argv[1]))
     with tempfile.TemporaryDirectory() as folder:
-        for measure in (fields, stacks, refusal, *[sections] * (sys.platform == "linux")):
+        for measure in (fields, stacks, refusal, *[sections] * MEMORY_IS_MEASURED):
             measure(Path(folder) / "picture")
     return None
 

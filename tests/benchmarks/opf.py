@@ -1,7 +1,5 @@
 """The published classifiers on a synthetic weld: OPF's growth, its cost beside SciPy's k-d tree, and 3 megapixels."""
 
-from timeit import repeat
-
 import numpy as np
 from scipy.spatial import KDTree
 
@@ -12,10 +10,7 @@ from phasebrush.segment.bayes import Moments
 from phasebrush.segment.opf import SpanningTree
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
-
-
-def seconds(work, *arguments, runs=3):
-    return min(repeat(lambda: work(*arguments), number=1, repeat=runs))
+from tests.benchmarks.common import report, seconds
 
 
 def classify(fit, rows):
@@ -35,7 +30,7 @@ def growth(rows, labels):
         )
         costs.append(took / (count * np.log2(count)))
         print(f"  n = {count:>9,}: {took:7.3f} s, {costs[-1] * 1e9:4.0f} ns per n log n")
-    print(f"  time per n log n, largest over smallest n: {costs[-1] / costs[0]:.2f} (target: at most 2; n² gives 67)")
+    report("  time per n log n, largest over smallest n (n² gives 67)", costs[-1] / costs[0], "×", 2)
 
 
 def beside_nearest_neighbours(field):
@@ -43,23 +38,29 @@ def beside_nearest_neighbours(field):
     wide, narrow = pb.gabor19(pixels).reshape(-1, 19), gabor_span(pixels).reshape(-1, 5)
     train = np.random.default_rng(0).random(len(wide)) < 0.3
     ours = seconds(
-        lambda known, unknown: pb.OPFClassifier().fit(known, labels[train]).predict(unknown), wide[train], wide[~train]
+        lambda known, unknown: pb.OPFClassifier().fit(known, labels[train]).predict(unknown),
+        wide[train],
+        wide[~train],
+        runs=3,
     )
-    peer = seconds(lambda known, unknown: KDTree(known).query(unknown, workers=-1), narrow[train], narrow[~train])
+    peer = seconds(
+        lambda known, unknown: KDTree(known).query(unknown, workers=-1), narrow[train], narrow[~train], runs=3
+    )
     print(f"30 % of 512×512 pixels train: OPF {ours:.3f} s, one nearest-neighbour search in 5 dimensions {peer:.3f} s")
-    print(f"  ratio {ours / peer:.2f} (target: at most 1.25)")
+    report("  ratio", ours / peer, "×", 1.25)
 
 
 def brushed(rows, strokes):
     painted = np.flatnonzero(strokes)
     known, answers = rows[painted], strokes[painted]
     earlier = SpanningTree.of(known[:-500], answers[:-500])
-    fresh, extended = (seconds(SpanningTree.of, known, answers, previous) for previous in (None, earlier))
+    fresh, extended = (seconds(SpanningTree.of, known, answers, previous, runs=3) for previous in (None, earlier))
     print(f"3 megapixels, {len(painted):,} painted pixels")
     print(f"  OPF's tree: {fresh * 1e3:.0f} ms afresh, {extended * 1e3:.0f} ms extended by 500 pixels")
-    opf = seconds(lambda: classify(SpanningTree.of(known, answers, earlier).forest(), rows))
-    bayes = seconds(lambda: classify(Moments.empty(5).added(known, answers).gaussians(), rows))
-    print(f"  retrain and classify: OPF {opf * 1e3:.0f} ms (target 450), Bayes {bayes * 1e3:.0f} ms (target 25)")
+    opf = seconds(lambda: classify(SpanningTree.of(known, answers, earlier).forest(), rows), runs=3)
+    bayes = seconds(lambda: classify(Moments.empty(5).added(known, answers).gaussians(), rows), runs=3)
+    report("  retrain and classify, OPF", 1000 * opf, "ms", 450)
+    report("  retrain and classify, Bayes", 1000 * bayes, "ms", 25)
 
 
 def main():

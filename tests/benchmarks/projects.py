@@ -20,6 +20,7 @@ from phasebrush.project.project import Project
 from phasebrush.segment.engine import Engine, warm_up
 from phasebrush.workspace.events import Change
 from phasebrush.workspace.workspace import Workspace
+from tests.benchmarks.common import MEMORY_IS_MEASURED, milliseconds, peak_mb, report, seconds
 from tests.projects import dab, make_field
 
 SHAPE = (960, 1280)
@@ -32,16 +33,6 @@ def large_project(count):
     shifted = (as_micrograph(np.roll(pixels, 5 * number, axis=1)) for number in range(1, count))
     others = (replace(Field.from_micrograph("field", each), pixel_size_um=first.pixel_size_um) for each in shifted)
     return edits.add_fields(Project(), [first, *others])
-
-
-def milliseconds(action, *arguments):
-    start = time.perf_counter()
-    action(*arguments)
-    return 1000 * (time.perf_counter() - start)
-
-
-def report(name, figure, unit, target=""):
-    print(f"{name:<62}{figure:9.1f} {unit:<4}{target and f'target {target}'}", flush=True)
 
 
 class Watched(Workspace):
@@ -79,10 +70,10 @@ def engine_alone(engine, project):
 def time_project(path):
     warm_up()
     with Watched() as workspace:
-        report("Open 100 fields, to the first overlay", milliseconds(workspace.open_and_show, path), "ms", "500")
+        report("Open 100 fields, to the first overlay", milliseconds(workspace.open_and_show, path), "ms", 500)
         fields = workspace.wait().fields
         switches = [milliseconds(workspace.switch, field) for field in (*fields[7::9], fields[0])]
-        report("Switch to a distant field, to its overlay (worst)", max(switches), "ms", "200")
+        report("Switch to a distant field, to its overlay (worst)", max(switches), "ms", 200)
         workspace.wait()
         snapshots, ours = [workspace.project], []
         for row in range(0, 90, 10):
@@ -98,13 +89,13 @@ def time_project(path):
         engine = Engine()
         alone = [milliseconds(engine_alone, engine, snapshot) for snapshot in snapshots][1:]
         report("Stroke to finished overlay (median)", statistics.median(ours), "ms")
-        report("  the engine alone, on the same strokes", statistics.median(alone), "ms", "within a few ms of it")
+        report("  the engine alone, on the same strokes", statistics.median(alone), "ms")
         report("  while the other fields are being updated (median)", statistics.median(busy), "ms")
         calls = [milliseconds(dab, workspace, row, 90, 1) for row in range(0, 100, 10)]
-        report("The edit call itself (median)", statistics.median(calls), "ms", "a few")
+        report("The edit call itself (median)", statistics.median(calls), "ms")
         size = path.stat().st_size
-        report("Save the strokes", milliseconds(lambda: workspace.save().result()), "ms", "500")
-        report(f"  added to the file of {size / 1e6:.0f} MB", (path.stat().st_size - size) / 1e6, "MB", "no image")
+        report("Save the strokes", milliseconds(lambda: workspace.save().result()), "ms", 500)
+        report(f"  added to the file of {size / 1e6:.0f} MB", (path.stat().st_size - size) / 1e6, "MB")
 
 
 def update_all(path):
@@ -112,13 +103,12 @@ def update_all(path):
     with Watched() as workspace:
         workspace.open_and_show(path)
         workspace.stroke(0)
-        report("Update the other 199 fields", milliseconds(workspace.wait) / 1000, "s")
-        report("Save 200 new results", milliseconds(lambda: workspace.save().result()), "ms", "500")
+        report("Update the other 199 fields", seconds(workspace.wait), "s")
+        report("Save 200 new results", milliseconds(lambda: workspace.save().result()), "ms", 500)
         for field in workspace.project.fields:
             workspace.switch(field)
-    if sys.platform == "linux":
-        peak = int(Path("/proc/self/status").read_text().partition("VmHWM:")[2].split()[0]) / 1024
-        report("Peak memory: open, brush, update and view 200 fields", peak, "MB", "1000")
+    if MEMORY_IS_MEASURED:
+        report("Peak memory: open, brush, update and view 200 fields", peak_mb(), "MB", 1000)
 
 
 def main():

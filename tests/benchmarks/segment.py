@@ -3,7 +3,6 @@
 FOLDER holds `images/` and `masks/` with equal file names, or folders that do. Without it, fields are synthetic.
 """
 
-import resource
 import sys
 import time
 from functools import partial
@@ -17,6 +16,7 @@ from phasebrush.files.label_images import read_truth
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
 from tests.benchmarks import forest
+from tests.benchmarks.common import peak_mb
 from tests.brusher import corrected, overlap
 
 
@@ -95,8 +95,7 @@ def large():
         middle = time.perf_counter()
         painted[500, 500:540] = 1
         live.update(painted)
-        peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-        print(f"{side**2:6}{middle - start:8.2f}{time.perf_counter() - middle:8.2f}{peak:8.0f}", flush=True)
+        print(f"{side**2:6}{middle - start:8.2f}{time.perf_counter() - middle:8.2f}{peak_mb():8.0f}", flush=True)
 
 
 if __name__ == "__main__":

@@ -27,6 +27,7 @@ from phasebrush.segment.method import Method
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
 from phasebrush.workspace.status import State
+from tests.benchmarks.common import MEMORY_IS_MEASURED, peak_mb, report
 from tests.user import LEFT, NO_BUTTON, mouse
 
 STROKE_TARGETS_MS = {Method("gabor19", "bayes"): 60, Method("gabor19", "opf"): 600, Method("context", "bayes"): None}
@@ -45,11 +46,6 @@ shown.repaint()
 print(flush=True)
 os._exit(0)
 """
-
-
-def report(name, value, target=None, unit="ms"):
-    verdict = "" if target is None else f"  target {target:g} {unit}: {'met' if value <= target else 'MISSED'}"
-    print(f"  {name:46}{value:8.0f} {unit}{verdict}", flush=True)
 
 
 class Session:
@@ -149,7 +145,7 @@ def start(folder):
         with subprocess.Popen([sys.executable, "-c", STARTING], stdout=subprocess.PIPE, env=environment) as process:
             assert process.stdout.readline()
             times.append(1000 * (time.perf_counter() - began))
-    report("window up", median(times), 1500)
+    report("window up", median(times), "ms", 1500)
 
 
 def strokes(folder):
@@ -166,9 +162,9 @@ def strokes(folder):
         session.longest_hold()
         overlays, figures = zip(*(session.stroke(*place) for place in others), strict=True)
         print(f" {method}")
-        report("stroke to finished overlay", median(overlays), target)
-        report("stroke to fraction and count", median(figures))
-        report("longest hold of the event loop", session.longest_hold(), HOLD_TARGET_MS)
+        report("stroke to finished overlay", median(overlays), "ms", target)
+        report("stroke to fraction and count", median(figures), "ms")
+        report("longest hold of the event loop", session.longest_hold(), "ms", HOLD_TARGET_MS)
     session.close()
 
 
@@ -181,7 +177,7 @@ def section(folder):
     marks = Marks.from_dense(np.pad(painted, ((0, 8500), (0, 8000))))
     session.workspace.set_strokes("Strokes", session.workspace.field.id, marks)
     session.settle()
-    report("first result", 1000 * (time.perf_counter() - began))
+    report("first result", 1000 * (time.perf_counter() - began), "ms")
     for name, zoom in (("the whole section", session.canvas.view.zoom), ("100 %", 1)):
         frames = []
         for step in range(30):
@@ -189,30 +185,26 @@ def section(folder):
             session.canvas.centre_on((5000 + 9 * step / zoom, 5000), zoom)
             session.canvas.viewport().repaint()
             frames.append(1000 * (time.perf_counter() - began))
-        report(f"one frame of panning at {name}", median(frames), HOLD_TARGET_MS)
+        report(f"one frame of panning at {name}", median(frames), "ms", HOLD_TARGET_MS)
 
     row, column = places(field, 1)[0]
     session.canvas.centre_on((row, column), 1)
     session.rest(0.1)
     session.longest_hold()
     released = session.drag([(row, column + step) for step in range(30)])
-    report("longest hold while brushing", session.longest_hold(), HOLD_TARGET_MS)
+    report("longest hold while brushing", session.longest_hold(), "ms", HOLD_TARGET_MS)
 
     def visible_part_is_new():
         newer = session.canvas.layers["result"].newer
         return newer is not None and newer[session.canvas.view.visible(newer.shape)][::16, ::16].all()
 
     session.run_until(lambda: visible_part_is_new() or session.workspace.status.state is not State.WORKING)
-    report("stroke to the visible part's overlay", 1000 * (time.perf_counter() - released))
+    report("stroke to the visible part's overlay", 1000 * (time.perf_counter() - released), "ms")
     session.drag([(row + 5 * step, column) for step in range(60)], Qt.MouseButton.MiddleButton)
-    report("longest hold, panning while it is segmented", session.longest_hold(), HOLD_TARGET_MS)
+    report("longest hold, panning while it is segmented", session.longest_hold(), "ms", HOLD_TARGET_MS)
     session.close()
-    if sys.platform == "linux":
-        import resource
-
-        report(
-            "peak memory, with making the input", resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024, 2000, "MB"
-        )
+    if MEMORY_IS_MEASURED:
+        report("peak memory, with making the input", peak_mb(), "MB", 2000)
 
 
 def main():
