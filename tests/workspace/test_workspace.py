@@ -14,6 +14,7 @@ from phasebrush.marks import Marks
 from phasebrush.measure.results import PointCount
 from phasebrush.measure.rules import Limit, Rules
 from phasebrush.project import edits
+from phasebrush.project.field import Field
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import Specimen
 from phasebrush.segment.engine import Engine
@@ -153,8 +154,8 @@ def test_the_selected_field_comes_first_and_its_overlay_before_its_figures(works
 
 def test_a_rule_or_a_rejection_only_measures_again(workspace, segmented):
     count = workspace.result.figures.islands.count
-    position = tuple(np.argwhere(workspace.overlay.labels == 2)[0].tolist())
-    workspace.change_fields("Reject island", [workspace.field.id], rejected=(position,))
+    rejection = workspace.measured.islands.rejection(0)
+    workspace.change_fields("Reject island", [workspace.field.id], rejected=(rejection,))
     assert workspace.result.figures.islands.count == workspace.measured.measurement.islands.count == count - 1
     workspace.edit("Rules", lambda project: replace(project, rules=Rules(measured_class=1)))
     assert not workspace.project.outdated
@@ -330,7 +331,7 @@ def test_ten_fields_give_identical_numbers_after_a_move_without_their_sources(tm
             workspace.set_strokes("Paint", ids[seed], Marks.from_dense(strokes_from(weld(seed).truth, 3)))
         scratch = Marks.empty((128, 160)).painted((60, 0), np.ones((4, 160), bool), 1)
         workspace.change_fields("Exclude", ids[3:6], exclusions=scratch, zone="HAZ", reviewed=True)
-        workspace.change_fields("Check", ids[:1], rejected=((9, 9),), point_count=PointCount(2, ((4, 4),), (0.5,)))
+        workspace.change_fields("Check", ids[:1], rejected=((9, 9, 1),), point_count=PointCount(2, ((4, 4),), (0.5,)))
         details = {"rules": Rules(least_size=0.3), "limits": (Limit(1, 35, 55),), "specimen": Specimen("=W<1>")}
         workspace.edit("Details", lambda project: replace(project, **details))
         before = workspace.wait()
@@ -368,3 +369,12 @@ def test_exported_masks_and_overlays_do_not_become_fields_with_their_folder(work
     assert ([workspace.project.field(each).name for each in added.field_ids], added.skipped) == (["new"], ())
     added = workspace.add_files([tmp_path / "job" / "weld 0.mask.png"]).result()
     assert (added.field_ids, added.skipped) == ((), ("weld 0.mask.png is an exported result, not a micrograph.",))
+
+
+def test_features_are_ready_before_the_first_strokes(monkeypatch):
+    with Workspace(make_project(fields=1, brushed=0)) as workspace:
+        workspace.wait()
+        monkeypatch.setattr(Field, "micrograph", None)  # computing them now would need the pixels
+        workspace.set_strokes("Paint", workspace.field.id, make_field(0, brushed=True).strokes)
+        workspace.wait()
+        assert workspace.status.state is State.CURRENT

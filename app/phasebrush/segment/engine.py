@@ -58,6 +58,10 @@ class Engine:
         self._last: tuple[object, Model] | None = None
         self._familiar: tuple[list[_Key], Familiarity] | None = None
 
+    def prepare(self, field: FieldInput, method: Method, job: Job = UNWATCHED) -> None:
+        """Compute a field's features ahead of its first strokes."""
+        self._open((field.key, method.features, 1.0), field, job, keep=True)
+
     def train(self, fields: Sequence[FieldInput], method: Method, job: Job = UNWATCHED) -> Model:
         brushed = [field for field in fields if field.strokes]
         _need_two_classes({label for field in brushed for label in field.strokes.counts}, "painted")

@@ -31,13 +31,13 @@ if TYPE_CHECKING:
 
 QUIET_SECONDS = 0.3  # work that can wait starts this long after the last edit, since the next stroke may be coming
 _PROGRESS_SECONDS = 0.05
-_TRAINING = "training"
+_TRAINING, _PREPARING = "training", "preparing"
 
 
 @dataclass(frozen=True, slots=True)
 class _Step:
     run: Callable[[Job], None]
-    subject: str  # a field's id, or _TRAINING
+    subject: str  # a field's id, _TRAINING or _PREPARING
     inputs: Hashable  # if it fails, it is not tried again until these change
     aim: Callable[[], Hashable]  # it is cancelled when this changes
     urgent: bool = True
@@ -52,6 +52,7 @@ class Worker:
         self._woken_at = self._progress_at = 0.0
         self._engine_for = editor.opened
         self._rehearsed: int | None = None  # the opening whose strokes the engine has read
+        self._prepared: Hashable = None
         self._failed: dict[str, tuple[Hashable, str]] = {}
         self.paused = False
         self.visible: Window | None = None
@@ -123,8 +124,12 @@ class Worker:
 
     def _next(self) -> _Step | None:
         project, field = self._editor.project, self._editor.field
-        if self._closed or self.paused or field is None or not project.can_segment:
+        if self._closed or self.paused or field is None:
             return None
+        if not project.can_segment:
+            if self._synchronous or self._prepared == self._aim_at_features():
+                return None
+            return _Step(partial(self._prepare, project, field), _PREPARING, None, self._aim_at_features, urgent=False)
         model = project.model
         if model is None:
             training = _Step(partial(self._train, project), _TRAINING, project.training_key, self._aim_at_model)
@@ -146,6 +151,10 @@ class Worker:
         if not project.loaded_model and self._rehearsed != self._editor.opened:
             return _Step(partial(self._rehearse, project), _TRAINING, None, self._aim_at_labels, urgent=False)
         return None
+
+    def _aim_at_features(self) -> Hashable:
+        field = self._editor.field
+        return self._editor.opened, self._editor.project.method.features, field and (field.id, field.key)
 
     def _aim_at_model(self) -> Hashable:
         project = self._editor.project
@@ -196,6 +205,15 @@ class Worker:
         if time.monotonic() - self._progress_at > _PROGRESS_SECONDS:
             self.progress, self._progress_at = done / max(total, 1), time.monotonic()
             self._editor.announce(Change.STATUS)
+
+    def _prepare(self, project: Project, field: Field, job: Job) -> None:
+        """The features are computed while the user paints the first strokes."""
+        aim = self._aim_at_features()
+        try:
+            self._engine.prepare(field.input(), project.method, job)
+        finally:
+            if not job.cancelled():
+                self._prepared = aim
 
     def _train(self, project: Project, job: Job) -> None:
         trained = results.train(self._engine, project, job)
