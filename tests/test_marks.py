@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from phasebrush.marks import Marks
+from tests.projects import painted
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -14,7 +15,7 @@ def test_marks_follow_a_dense_array(seed):
         height, width = rng.integers((shape[0] - top, shape[1] - left)) + 1
         window = np.s_[top : top + height, left : left + width]
         mask, value = rng.random((height, width)) < 0.8, rng.integers(4)
-        marks = marks.painted((top, left), mask, value)
+        marks = painted(marks, (top, left), mask, value)
         dense[window][mask] = value
 
         assert marks == Marks.from_dense(dense)

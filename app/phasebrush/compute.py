@@ -2,11 +2,12 @@
 
 import os
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cache
+from itertools import count
 from typing import Any, TypeVar, cast
 
 from phasebrush.errors import Cancelled
@@ -65,6 +66,19 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
         return [future.result() for future in futures]
     finally:
         wait([future for future in futures if not future.cancel()])
+
+
+def each_with_progress(work: Callable[[Item], Result], items: Sequence[Item], job: Job) -> list[Result]:
+    """`work` on each item, on every core, until the job is cancelled."""
+    finished = count(1)
+
+    def step(item: Item) -> Result:
+        job.check()
+        result = work(item)
+        job.progress(next(finished), len(items))
+        return result
+
+    return parallel_map(step, items)
 
 
 @contextmanager

@@ -1,4 +1,8 @@
-"""The two ways in which work ends early on purpose."""
+"""The two ways in which work ends early on purpose, and the sentences that tell a user why."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -7,3 +11,34 @@ class InputError(ValueError):
 
 class Cancelled(Exception):
     """The work was stopped because its result is no longer wanted."""
+
+
+USERS_ERRORS = (InputError, OSError, MemoryError)
+
+
+def explained(error: BaseException) -> str:
+    """One of `USERS_ERRORS` as one sentence."""
+    if isinstance(error, MemoryError):
+        return "There is not enough free memory for this."
+    if isinstance(error, OSError):
+        return f"Cannot use {error.filename}: {error.strerror}." if error.filename else f"{error}."
+    return str(error)
+
+
+@contextmanager
+def opening(path: str | Path) -> Iterator[None]:
+    """Name the file in whatever goes wrong while it is read."""
+    try:
+        yield
+    except (InputError, OSError) as error:
+        cause = (getattr(error, "strerror", None) or str(error)).rstrip(".")
+        raise InputError(f"Cannot open {Path(path).name}: {cause[:1].lower()}{cause[1:]}.") from error
+
+
+def cannot_write(target: object, error: OSError) -> InputError:
+    return InputError(f"Cannot write {target}: {error.strerror or error}.")
+
+
+def require_choice(what: str, name: str, known: Collection[str]) -> None:
+    if name not in known:
+        raise InputError(f"For {what}, choose {' or '.join(known)}, not {name!r}.")

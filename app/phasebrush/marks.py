@@ -41,14 +41,6 @@ class Marks:
         lengths = np.diff(self.starts[first:last], prepend=begin, append=end)
         return np.ascontiguousarray(np.repeat(self.values[first - 1 : last], lengths).reshape(-1, width)[:, columns])
 
-    def painted(self, corner: tuple[int, int], mask: Mask, value: int) -> Marks:
-        """A copy with `value` under `mask`, which lies inside the image with its top left pixel at `corner`."""
-        rows, columns = np.nonzero(np.diff(mask, axis=1, prepend=False, append=False))
-        edges = (rows + corner[0]) * self.shape[1] + columns + corner[1]
-        starts = np.union1d(self.starts, edges[edges < self.size])
-        inside = np.searchsorted(edges, starts, "right") % 2 == 1
-        return self._with_runs(starts, np.where(inside, np.uint8(value), self.at(starts)))
-
     def covered_by(self, other: Marks) -> Marks:
         """A copy in which the marked pixels of `other` replace these."""
         starts = np.union1d(self.starts, other.starts)

@@ -54,3 +54,8 @@ def gray(pixels: Array) -> Floats:
     red, green, blue = (pixels[..., channel].astype(np.float32, "C") for channel in range(3))
     luma: Floats = green + _LUMA[0] * (red - green) + _LUMA[2] * (blue - green)
     return luma
+
+
+def resizable(pixels: Array) -> Array:
+    """In one of the types that OpenCV resizes."""
+    return pixels if pixels.dtype in (np.uint8, np.uint16) else pixels.astype(np.float32, copy=False)

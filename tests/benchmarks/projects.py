@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from phasebrush.files.project_file import load_project, save_project
+from phasebrush.files.project_file import load_project
 from phasebrush.micrograph import as_micrograph
 from phasebrush.project import edits
 from phasebrush.project.field import Field
@@ -21,7 +21,7 @@ from phasebrush.segment.engine import Engine, warm_up
 from phasebrush.workspace.events import Change
 from phasebrush.workspace.workspace import Workspace
 from tests.benchmarks.common import MEMORY_IS_MEASURED, milliseconds, peak_mb, report, seconds
-from tests.projects import dab, make_field
+from tests.projects import dab, make_field, save_project
 
 SHAPE = (960, 1280)
 

@@ -13,9 +13,9 @@ import tifffile
 
 from phasebrush.errors import InputError
 from phasebrush.files.images import read_pages
-from phasebrush.files.label_images import read_strokes, write_labels
+from phasebrush.files.label_images import read_strokes
 from tests.files import instrument_files as makers
-from tests.files.pictures import specimen, with_bar
+from tests.files.pictures import specimen, with_bar, write_labels
 from tests.files.test_images import FORMS, GRAY, LOSSY
 
 SPARE_MEMORY = 1 << 30

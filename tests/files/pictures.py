@@ -6,6 +6,8 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from phasebrush.files.label_images import label_png
+
 BAR_STYLES = ("black", "white", "gray", "framed", "sliver", "ticks", "logo", "label")
 BAND_KINDS = ("mount", "saturated", "pores", "cracks", "worms", "indents", "lamellae", "cubes", "labelled mount")
 _ENTRIES = ("EHT = 15.00 kV", "WD 10.2 mm", "x2,500", "Signal A = SE2", "20 µm", "2024/03/11", "Mag = 5.00 K X", "BSE")
@@ -106,3 +108,7 @@ def through_jpeg(picture, quality):
     content = io.BytesIO()
     Image.fromarray(picture).save(content, "JPEG", quality=quality)
     return np.array(Image.open(content))
+
+
+def write_labels(path, labels, colours=None):
+    path.write_bytes(label_png(labels, colours))

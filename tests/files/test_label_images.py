@@ -6,7 +6,8 @@ from PIL import Image, ImageDraw, PngImagePlugin
 
 from phasebrush.errors import InputError
 from phasebrush.files.export.masks import fiji_tiff
-from phasebrush.files.label_images import label_png, read_strokes, read_truth, write_labels
+from phasebrush.files.label_images import label_png, read_strokes, read_truth
+from tests.files.pictures import write_labels
 
 SHAPE = (40, 60)
 BLACK, WHITE, RED, GREEN, BLUE = (0, 0, 0), (255, 255, 255), (255, 0, 0), (0, 200, 0), (0, 0, 255)

@@ -12,13 +12,12 @@ from phasebrush.errors import InputError
 from phasebrush.files import archive
 from phasebrush.files.atomic import atomic_write
 from phasebrush.files.model_file import load_model, save_model
-from phasebrush.files.project_file import ProjectFile, SaveElsewhere, is_project, load_project, save_project
+from phasebrush.files.project_file import ProjectFile, SaveElsewhere, is_project, load_project
 from phasebrush.measure.rules import Limit, Rules
 from phasebrush.project import edits
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import Specimen
-from phasebrush.workspace.results import up_to_date
-from tests.projects import make_field, make_project, numbers, weld
+from tests.projects import make_field, make_project, numbers, painted, save_project, up_to_date, weld
 
 posix = pytest.mark.skipif(os.name == "nt", reason="needs POSIX files")
 
@@ -71,7 +70,9 @@ def test_any_tar_reader_can_get_at_the_contents(path):
 def test_saving_a_stroke_writes_no_image_again(path):
     file, project = opened(path)
     before, field = path.read_bytes(), project.fields[0]
-    file.save(edits.set_strokes(project, field.id, field.strokes.painted((0, 0), np.ones((3, 3), bool), 1)), path, None)
+    file.save(
+        edits.set_strokes(project, field.id, painted(field.strokes, (0, 0), np.ones((3, 3), bool), 1)), path, None
+    )
     after = path.read_bytes()
     assert after[1024 : len(before) - 1024] == before[1024:-1024]
     assert len(after) - len(before) < field.picture.packed.blob.size

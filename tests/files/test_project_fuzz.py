@@ -18,7 +18,7 @@ from phasebrush.files.archive import Archive, write_archive
 from phasebrush.files.codec import Encoded, Encoder
 from phasebrush.files.model_file import load_model
 from phasebrush.files.project_file import load_project
-from phasebrush.project.summary import zones
+from tests.projects import zones
 
 ROOT = Path(__file__).parents[2]
 SAMPLES = ROOT / "tests" / "formats" / "1"

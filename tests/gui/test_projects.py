@@ -6,16 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QInputDialog
 
-from phasebrush.files.project_file import load_project, save_project
+from phasebrush.files.project_file import load_project
 from phasebrush.gui.projects.controls import ProjectControls
 from phasebrush.gui.projects.field_list import FieldPanel
 from phasebrush.gui.projects.models import ModelActions
 from phasebrush.gui.projects.specimen import SpecimenDialog
 from phasebrush.measure.rules import Rules
 from phasebrush.project import edits
-from phasebrush.project.summary import records
-from phasebrush.workspace.results import up_to_date
-from tests.projects import dab, make_project, numbers, weld
+from tests.projects import dab, make_project, numbers, records, save_project, up_to_date, weld
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from phasebrush.synthetic.weld import weld_field
-from phasebrush.workspace.results import up_to_date
+from tests.projects import up_to_date
 
 ACTIONS = int(os.environ.get("PHASEBRUSH_RANDOM_ACTIONS", "150"))
 KEYS = [*"BBBBBERGXH112233[]IOUNFCP+-", "Return", "Esc", "PgUp", "PgDown", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y"]

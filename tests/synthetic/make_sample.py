@@ -3,11 +3,11 @@
 import tifffile
 
 import phasebrush as pb
-from phasebrush.files.label_images import write_labels
 from phasebrush.resources import resource
 from phasebrush.synthetic.strokes import strokes_from
 from phasebrush.synthetic.weld import weld_field
 from tests.brusher import corrected
+from tests.files.pictures import write_labels
 
 if __name__ == "__main__":
     field = weld_field()

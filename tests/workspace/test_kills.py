@@ -10,13 +10,13 @@ import numpy as np
 import pytest
 
 from phasebrush.errors import InputError
-from phasebrush.files.project_file import SaveElsewhere, load_project, save_project
+from phasebrush.files.project_file import SaveElsewhere, load_project
 from phasebrush.files.recovery import find_unsaved
 from phasebrush.marks import Marks
 from phasebrush.project import edits
 from phasebrush.workspace.folders import home
 from phasebrush.workspace.workspace import Workspace
-from tests.projects import dab, make_project, weld
+from tests.projects import dab, make_project, save_project, weld
 
 # Each save adds an image, and every third drops the added ones, which rewrites the file.
 SAVER = """
@@ -40,15 +40,16 @@ for number in itertools.count(int(project.rules.least_size or 0) + 1):
 
 PAINTER = """
 import pathlib, sys, time
-import numpy as np
-from phasebrush.workspace.folders import home
+from phasebrush.marks import Marks
 from phasebrush.workspace.workspace import Workspace
 
 workspace, path = Workspace(), pathlib.Path(sys.argv[1])
 workspace.pause()
 (workspace.open(path) if path.suffix == ".pbproj" else workspace.add_files([path])).result()
 field = workspace.field
-workspace.set_strokes("Paint", field.id, field.strokes.painted((7, 9), np.ones((5, 5), bool), 1))
+strokes = field.strokes.dense()
+strokes[7:12, 9:14] = 1
+workspace.set_strokes("Paint", field.id, Marks.from_dense(strokes))
 print("painted", flush=True)
 time.sleep(60)
 """

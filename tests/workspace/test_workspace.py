@@ -9,7 +9,7 @@ from PIL import Image
 
 from phasebrush.compute import UNWATCHED
 from phasebrush.errors import InputError
-from phasebrush.files.project_file import load_project, save_project
+from phasebrush.files.project_file import load_project
 from phasebrush.marks import Marks
 from phasebrush.measure.results import PointCount
 from phasebrush.measure.rules import Limit, Rules
@@ -23,10 +23,9 @@ from phasebrush.workspace import document, history
 from phasebrush.workspace.events import Change, Failure, Problem, Tile
 from phasebrush.workspace.exporting import export
 from phasebrush.workspace.folders import home
-from phasebrush.workspace.results import up_to_date
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
-from tests.projects import dab, fresh_labels, make_field, make_project, numbers, weld
+from tests.projects import dab, fresh_labels, make_field, make_project, numbers, painted, save_project, up_to_date, weld
 
 
 @pytest.fixture
@@ -329,7 +328,7 @@ def test_ten_fields_give_identical_numbers_after_a_move_without_their_sources(tm
         workspace.change_fields("Set scale", ids, pixel_size_um=0.1, scale_source="typed")
         for seed in (0, 4):
             workspace.set_strokes("Paint", ids[seed], Marks.from_dense(strokes_from(weld(seed).truth, 3)))
-        scratch = Marks.empty((128, 160)).painted((60, 0), np.ones((4, 160), bool), 1)
+        scratch = painted(Marks.empty((128, 160)), (60, 0), np.ones((4, 160), bool), 1)
         workspace.change_fields("Exclude", ids[3:6], exclusions=scratch, zone="HAZ", reviewed=True)
         workspace.change_fields("Check", ids[:1], rejected=((9, 9, 1),), point_count=PointCount(2, ((4, 4),), (0.5,)))
         details = {"rules": Rules(least_size=0.3), "limits": (Limit(1, 35, 55),), "specimen": Specimen("=W<1>")}

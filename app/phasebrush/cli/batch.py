@@ -1,11 +1,11 @@
 """phasebrush batch: measure many images with a model or a project."""
 
 import argparse
-import sys
 from dataclasses import replace
 from pathlib import Path
 
 from phasebrush.cli import options
+from phasebrush.cli.progress import progress_bar, warn
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,30 +20,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
-    from phasebrush.compute import Job
     from phasebrush.workspace.batch import open_source, run_batch
 
     project = options.adjusted(open_source(arguments.source), arguments)
     reading = replace(options.reading(arguments), recursive=arguments.recursive)
     inputs = [path for given in arguments.inputs for path in _expanded(given)]
-    tqdm.monitor_interval = 0  # its watcher thread would outlive the bar
-    with options.offering_overwrite(), tqdm(unit=" fields", miniters=1, disable=None, leave=False) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
+    with options.offering_overwrite(), progress_bar(unit=" fields") as job:
         exported = run_batch(
             project,
             inputs,
             arguments.output,
             options.choices(arguments),
-            Job(progress=advance),
+            job,
             arguments.overwrite,
             reading,
-            lambda why: bar.write(f"phasebrush: skipped: {why}", file=sys.stderr),
+            lambda why: warn(f"phasebrush: skipped: {why}"),
         )
     print(f"Measured {len(exported.records)} (resumed {exported.resumed}), skipped {len(exported.failures)}")
     options.print_results(project, exported)

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import argparse
-import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from phasebrush.cli.progress import progress_bar, warn
 from phasebrush.errors import InputError
 
 if TYPE_CHECKING:
-    from phasebrush.compute import Job
     from phasebrush.files.grading_export import GradingRecord
     from phasebrush.grade.method import Example, GradingMethod
 
@@ -82,13 +80,13 @@ def _train(arguments: argparse.Namespace) -> int:
     if arguments.output.exists() and not arguments.overwrite:
         raise Conflict([arguments.output], "which exists already")
     examples, order, method = _graded(arguments)
-    with _progress("Training") as job:
+    with progress_bar("Training") as job:
         grader = Grader.train(examples, replace(method, **_chosen(arguments)), order, job)
     save_grader(arguments.output, grader)
-    _warn(copy_notes(examples))
+    warn(*copy_notes(examples))
     print(f"Trained {grader} on {training_text(grader)}.")
     if not grader.ordered:
-        _warn(["The grades have no stated order, so specimens will get no worst field: add --order BEST,...,WORST."])
+        warn("The grades have no stated order, so specimens will get no worst field: add --order BEST,...,WORST.")
     print(f"Grader {grader.id} is in {arguments.output}")
     return 0
 
@@ -99,7 +97,7 @@ def _predict(arguments: argparse.Namespace) -> int:
     from phasebrush.workspace import grading_runs as runs
     from phasebrush.workspace.grading import record_of
 
-    with _progress("Grading") as job:
+    with progress_bar("Grading") as job:
         if arguments.sources:
             grader = runs.open_grader(arguments.grader, job)
             sources, gaps = runs.listed(arguments.sources, arguments.table, ())
@@ -118,7 +116,7 @@ def _predict(arguments: argparse.Namespace) -> int:
         print()
         _print_table(text.specimens_table(record.summaries, record.grades))
         print(text.WORST_EXPLAINED if record.ordered else text.UNORDERED)
-    _warn(record.notes)
+    warn(*record.notes)
     _export(record, arguments, arguments.sources or [arguments.grader])
     return int(any(finding.unreadable for finding in record.findings))
 
@@ -130,7 +128,7 @@ def _compare(arguments: argparse.Namespace) -> int:
 
     chosen = _chosen(arguments)
     examples, order, _ = _graded(arguments)
-    with _progress("Comparing") as job:
+    with progress_bar("Comparing") as job:
         comparison = compare(examples, order, [each for each in EVERY_METHOD if replace(each, **chosen) == each], job)
     for scores in comparison.scores:
         print(scores.method)
@@ -176,7 +174,7 @@ def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str]
 
     _chosen(arguments)
     order = [grade.strip() for grade in arguments.order.split(",")] if arguments.order else []
-    with _progress("Reading") as job:
+    with progress_bar("Reading") as job:
         if any(path.is_file() and is_project(path) for path in arguments.sources):
             if len(arguments.sources) > 1 or arguments.table:
                 raise InputError("Give a project alone: it holds its own images, grades and specimens.")
@@ -188,10 +186,10 @@ def _graded(arguments: argparse.Namespace) -> tuple[list[Example], Sequence[str]
         seen, unreadable = runs.look_at(sources, job)
     if any(each.listed for each in sources) and (unnamed := sum(not each.specimen for each in sources)):
         gaps.append(f"The table gives no specimen for {unnamed} of the {len(sources)} images.")
-    _warn(gaps)
+    warn(*gaps)
     if unreadable:  # a grader that quietly lacks some of its examples would be another grader
         *others, last = unreadable.values()
-        _warn(others)
+        warn(*others)
         raise InputError(last)
     return runs.examples_of(seen), order, GradingMethod()
 
@@ -200,32 +198,12 @@ def _export(record: GradingRecord, arguments: argparse.Namespace, inputs: Sequen
     from phasebrush.files.grading_export import export_grading
 
     if arguments.output:
-        with _progress("Writing") as job:
+        with progress_bar("Writing") as job:
             export_grading(record, arguments.output, [str(each.resolve()) for each in inputs], arguments.overwrite, job)
         print(f"Results are in {arguments.output}")
-
-
-@contextmanager
-def _progress(title: str) -> Iterator[Job]:
-    from tqdm import tqdm
-
-    from phasebrush.compute import Job
-
-    with tqdm(desc=title, unit="", disable=None, leave=False) as bar:
-
-        def advance(done: int, total: int) -> None:
-            bar.total = total
-            bar.update(done - bar.n)
-
-        yield Job(progress=advance)
 
 
 def _print_table(table: list[list[str]]) -> None:
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         print("  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip())
-
-
-def _warn(sentences: Sequence[str]) -> None:
-    for sentence in sentences:
-        print(sentence, file=sys.stderr)

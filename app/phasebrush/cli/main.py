@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from phasebrush import __version__
-from phasebrush.errors import InputError
+from phasebrush.errors import USERS_ERRORS, explained
 
 # Each is a module here with `add_arguments(parser)` and `run(arguments) -> exit status`.
 COMMANDS = {
@@ -34,15 +34,11 @@ def main(words: Sequence[str] | None = None) -> int:
     command.add_arguments(parser)
     try:
         return int(command.run(parser.parse_args(words)))
-    except InputError as error:
-        return _fail(str(error))
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
-    except OSError as error:
-        return _fail(f"Cannot use {error.filename}: {error.strerror}." if error.filename else f"{error}.")
-    except MemoryError:
-        return _fail("There is not enough free memory for this.")
+    except USERS_ERRORS as error:
+        return _fail(explained(error))
     except KeyboardInterrupt:
         _fail("Stopped.")
         return 130

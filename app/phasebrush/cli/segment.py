@@ -23,7 +23,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from phasebrush.compute import UNWATCHED
     from phasebrush.files.export.names import field_names
-    from phasebrush.files.images import count_pages
+    from phasebrush.files.images import count_pages, page_name
     from phasebrush.files.label_images import read_strokes
     from phasebrush.files.model_file import write_model
     from phasebrush.marks import Marks
@@ -31,8 +31,9 @@ def run(arguments: argparse.Namespace) -> int:
     from phasebrush.project.classes import default_class
     from phasebrush.project.project import Project
     from phasebrush.segment.method import Method
-    from phasebrush.workspace.batch import page_name, require_scale
-    from phasebrush.workspace.exporting import Source, claimed, file_origin, with_model, write_all
+    from phasebrush.workspace.batch import require_scale
+    from phasebrush.workspace.exporting import Source, claimed, file_origin, write_all
+    from phasebrush.workspace.results import with_model
 
     method = Method(arguments.features, arguments.classifier, not arguments.no_mode_filter)
     pages = count_pages(arguments.image)

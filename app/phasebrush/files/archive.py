@@ -40,16 +40,6 @@ class Seal:
     manifest: str
 
 
-@contextmanager
-def opening(path: str | Path) -> Iterator[None]:
-    """Name the file in whatever goes wrong while it is read."""
-    try:
-        yield
-    except (InputError, OSError) as error:
-        cause = (getattr(error, "strerror", None) or str(error)).rstrip(".")
-        raise InputError(f"Cannot open {Path(path).name}: {cause[:1].lower()}{cause[1:]}.") from error
-
-
 def read_seal(file: BinaryIO) -> Seal:
     file.seek(0)
     start = file.read(2 * _BLOCK)

@@ -11,7 +11,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
-from phasebrush.errors import InputError
+from phasebrush.errors import cannot_write
 
 # On Windows a virus scanner or an indexer holds a fresh file for a moment, and replacing it fails meanwhile.
 _REPLACE_WAITS = (0.05, 0.1, 0.2, 0.4) if os.name == "nt" else ()
@@ -34,7 +34,7 @@ def atomic_write(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
         _replace(temporary, target)
         _sync_folder(target.parent)
     except OSError as error:
-        raise InputError(f"Cannot write {os.fspath(path)}: {error.strerror or error}.") from error
+        raise cannot_write(os.fspath(path), error) from error
     finally:
         with suppress(OSError):
             temporary.unlink()

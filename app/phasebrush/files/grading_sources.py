@@ -7,7 +7,7 @@ from pathlib import Path
 
 from phasebrush.errors import InputError
 from phasebrush.files.grading_table import Entry, match_entries, read_table
-from phasebrush.files.images import count_pages, find_images, read_pages
+from phasebrush.files.images import find_images, named_pages
 from phasebrush.grade.method import Spelling
 from phasebrush.micrograph import Micrograph
 
@@ -25,9 +25,7 @@ class Source:
 
     def pages(self) -> Iterator[tuple[str, Micrograph]]:
         """Each field of the file, with its name."""
-        stack = count_pages(self.path) > 1
-        for page, micrograph in enumerate(read_pages(self.path), 1):
-            yield f"{self.name} page {page}" if stack else self.name, micrograph
+        return named_pages(self.path, self.name)
 
 
 def find_sources(paths: Sequence[Path], grades: Iterable[str] = ()) -> list[Source]:

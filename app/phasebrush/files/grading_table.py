@@ -9,8 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from phasebrush.errors import InputError
-from phasebrush.files.archive import opening
+from phasebrush.errors import InputError, opening
 from phasebrush.files.images import IMAGE_SUFFIXES
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".txt")

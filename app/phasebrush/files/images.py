@@ -35,6 +35,16 @@ def read_pages(path: str | os.PathLike[str]) -> Iterator[Micrograph]:
     return (read_image(path, page) for page in range(count_pages(path)))
 
 
+def named_pages(path: Path, name: str) -> Iterator[tuple[str, Micrograph]]:
+    pages = count_pages(path)
+    for page, micrograph in enumerate(read_pages(path)):
+        yield page_name(name, page, pages), micrograph
+
+
+def page_name(name: str, page: int, pages: int) -> str:
+    return f"{name} page {page + 1}" if pages > 1 else name
+
+
 def find_images(folder: str | os.PathLike[str], recursive: bool = False) -> list[Path]:
     """The folder's image files in natural order (2 before 10), without hidden files and folders."""
     try:

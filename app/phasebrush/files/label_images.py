@@ -9,7 +9,6 @@ import numpy as np
 
 from phasebrush.arrays import Labels, Shape
 from phasebrush.errors import InputError
-from phasebrush.files.atomic import write_bytes
 from phasebrush.files.imaging.raster import LEGEND_CHUNK
 from phasebrush.project.classes import MOST_CLASSES, default_class
 
@@ -43,10 +42,6 @@ def label_png(labels: Labels, colours: Colours | None = None, notes: Mapping[str
     content = BytesIO()
     image.save(content, "PNG", pnginfo=chunks, compress_level=1, compress_type=_RUN_LENGTH_STRATEGY)
     return content.getvalue()
-
-
-def write_labels(path: str | os.PathLike[str], labels: Labels, colours: Colours | None = None) -> None:
-    write_bytes(path, label_png(labels, colours))
 
 
 def _read(path: Path, shape: Shape, colours: Colours | None, is_truth: bool) -> Labels:

@@ -57,6 +57,10 @@ def round_length(at_most: float) -> float:
     return float(f"{max(step for step in (1, 2, 5) if step <= float(digits))}e{exponent}")
 
 
+def bar_caption(length: float, in_micrometres: bool) -> str:
+    return format_length(length) if in_micrometres else f"{length:g} px"
+
+
 def _plain(text: str) -> str:
     """One spelling for the micro sign and Greek mu, for every kind of space and for full-width digits."""
     return " ".join(unicodedata.normalize("NFKC", text).lower().split())

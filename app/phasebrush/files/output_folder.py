@@ -13,7 +13,7 @@ from typing import BinaryIO, cast
 
 from filelock import FileLock, Timeout
 
-from phasebrush.errors import InputError
+from phasebrush.errors import InputError, cannot_write
 from phasebrush.files.atomic import atomic_write, write_bytes
 from phasebrush.files.export_choices import Conflict
 
@@ -112,7 +112,7 @@ def output_folder(path: Path, origins: Iterable[str], overwrite: bool) -> Iterat
         except FileExistsError as error:
             raise InputError(f"{path} is a file, and the results need a folder.") from error
         except OSError as error:
-            raise InputError(f"Cannot write to the folder {path}: {error.strerror or error}.") from error
+            raise cannot_write(f"to the folder {path}", error) from error
         yield folder
         folder.tidy()
 

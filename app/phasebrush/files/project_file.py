@@ -7,8 +7,8 @@ from dataclasses import astuple, replace
 from pathlib import Path
 
 from phasebrush.compute import UNWATCHED, Job
-from phasebrush.errors import InputError
-from phasebrush.files.archive import Archive, opening, read_seal, write_archive
+from phasebrush.errors import InputError, cannot_write, opening
+from phasebrush.files.archive import Archive, read_seal, write_archive
 from phasebrush.files.atomic import atomic_write, remove_leftovers
 from phasebrush.files.codec import Encoded, Encoder, decode
 from phasebrush.project.packed import Blob
@@ -114,11 +114,6 @@ def load_project(path: str | Path) -> Project:
     return project
 
 
-def save_project(path: str | Path, project: Project) -> None:
-    with atomic_write(path) as file:
-        write_archive(file, "project", Encoder().encode(project.without_outdated()), {})
-
-
 def is_project(path: Path) -> bool:
     """By its name or, whatever its name, by its first record."""
     with suppress(OSError, InputError), Path(path).open("rb") as file:
@@ -173,4 +168,4 @@ def _locked(path: Path) -> Iterator[None]:
     except Timeout as error:
         raise InputError(f"Another window is still saving {path.name}, so try again in a moment.") from error
     except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+        raise cannot_write(path, error) from error

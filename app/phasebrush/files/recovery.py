@@ -12,13 +12,13 @@ import threading
 import time
 import weakref
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from phasebrush.errors import InputError
-from phasebrush.files.archive import Archive, opening, write_archive
+from phasebrush.errors import InputError, cannot_write, opening
+from phasebrush.files.archive import Archive, write_archive
 from phasebrush.files.atomic import atomic_write, write_bytes
 from phasebrush.files.codec import Encoded, Encoder, decode
 from phasebrush.files.project_file import CHANGED, ProjectFile
@@ -120,7 +120,7 @@ class Recovery:
             self._lock = self._lock or _acquired(self._folder)
             self._folder.mkdir(mode=0o700, exist_ok=True)
         except OSError as error:
-            raise InputError(f"Cannot write {self._folder}: {error.strerror or error}.") from error
+            raise cannot_write(self._folder, error) from error
         return self._folder
 
 
@@ -176,11 +176,8 @@ def _summary(folder: Path) -> _Summary:
 
 
 def _state_text(folder: Path) -> bytes:
-    archive = Archive(folder / _STATE, "recovery")
-    try:
+    with closing(Archive(folder / _STATE, "recovery")) as archive:
         return archive.manifest()
-    finally:
-        archive.close()
 
 
 def _acquired(folder: Path) -> BaseFileLock:

@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import hashlib
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from phasebrush.arrays import Array, Floats
-from phasebrush.compute import UNWATCHED, Job, one_blas_thread, parallel_map
+from phasebrush.compute import UNWATCHED, Job, each_with_progress, one_blas_thread
 from phasebrush.errors import InputError
 from phasebrush.grade.likeness import Likeness
 from phasebrush.grade.method import EDITION, Description, Example, GradingMethod, Verdict, has_paper_order
@@ -21,8 +21,6 @@ from phasebrush.grade.training import Fit, TrainingSet, fit, reach
 from phasebrush.micrograph import Micrograph
 
 Image = Micrograph | ArrayLike
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 SIMILAR = 3
 UNLIKE, MAGNIFIED, TOSS_UP = "unlike the graded images", "at another magnification", "no grade is likely enough"
@@ -139,19 +137,6 @@ def train_grader(
     ]
     grader = Grader.train(examples, method, [str(grade) for grade in order], job)
     return replace(grader, whole_numbers=np.array(given).dtype.kind in "iu")
-
-
-def each_with_progress(work: Callable[[Item], Result], items: Sequence[Item], job: Job) -> list[Result]:
-    """`work` on each item, on every core, until the job is cancelled."""
-    finished = count(1)
-
-    def step(item: Item) -> Result:
-        job.check()
-        result = work(item)
-        job.progress(next(finished), len(items))
-        return result
-
-    return parallel_map(step, items)
 
 
 def _described(images: Iterable[Image], job: Job) -> list[Description]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phasebrush.arrays import Floats
-from phasebrush.errors import InputError
+from phasebrush.errors import InputError, require_choice
 
 DESCRIPTORS = {"combined": "Combined", "phase-congruency": "Phase congruency", "glcm": "GLCM"}
 CLASSIFIERS = {"svm": "SVM", "mlp": "MLP", "artmap": "Fuzzy ARTMAP"}
@@ -31,12 +31,8 @@ class GradingMethod:
     classifier: str = "svm"
 
     def __post_init__(self) -> None:
-        for kind, name, known in (
-            ("features", self.features, DESCRIPTORS),
-            ("classifier", self.classifier, CLASSIFIERS),
-        ):
-            if name not in known:
-                raise InputError(f"For {kind}, choose {' or '.join(known)}, not {name!r}.")
+        require_choice("features", self.features, DESCRIPTORS)
+        require_choice("classifier", self.classifier, CLASSIFIERS)
 
     def __str__(self) -> str:
         return f"{DESCRIPTORS[self.features]}, {CLASSIFIERS[self.classifier]}"

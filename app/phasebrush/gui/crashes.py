@@ -12,7 +12,8 @@ from types import TracebackType
 from PySide6.QtCore import QObject, Qt, Signal
 
 from phasebrush import __version__
-from phasebrush.gui.dialogs import USERS_ERRORS, show_error
+from phasebrush.errors import USERS_ERRORS
+from phasebrush.gui.dialogs import show_error
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.workspace.folders import home
 

@@ -6,23 +6,18 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from phasebrush.errors import Cancelled, InputError
+from phasebrush.errors import USERS_ERRORS, Cancelled, explained
 from phasebrush.files.images import IMAGE_SUFFIXES
 from phasebrush.gui.settings import recall, remember
 
 IMAGE_FILTER = (
     "Images (" + " ".join(f"*{suffix} *{suffix.upper()}" for suffix in sorted(IMAGE_SUFFIXES)) + ");;All files (*)"
 )
-USERS_ERRORS = (InputError, OSError, MemoryError)
 
 
 def show_error(parent: QWidget, problem: str | BaseException, details: str = "") -> None:
     """Tell the user what went wrong. Returns at once; the message stays until it is dismissed."""
-    if isinstance(problem, MemoryError):
-        problem = "There is not enough free memory for this."
-    elif isinstance(problem, OSError) and problem.filename:
-        problem = f"Cannot use {problem.filename}: {problem.strerror}."
-    box = _box(parent, QMessageBox.Icon.Warning, str(problem))
+    box = _box(parent, QMessageBox.Icon.Warning, problem if isinstance(problem, str) else explained(problem))
     box.setDetailedText(details)
     box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
     box.open()

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from phasebrush.measure.point_count import Comparison, CountedField, compare, counted_field
 from phasebrush.measure.rules import class_name
-from phasebrush.measure.zones import FieldRecord, Zone, summarise_zones
+from phasebrush.measure.zones import FieldRecord
 from phasebrush.project.field import Field
 from phasebrush.project.project import Project, StoredResult
 
@@ -24,15 +24,6 @@ def record_of(project: Project, field: Field, result: StoredResult) -> FieldReco
     return FieldRecord(field.id, field.name, field.zone, figures, result.unfamiliar, reviewed, field.image_key)
 
 
-def records(project: Project) -> list[FieldRecord]:
-    results = ((field, project.current_result(field.id)) for field in project.fields)
-    return [record_of(project, field, result) for field, result in results if result]
-
-
-def zones(project: Project) -> list[Zone]:
-    return summarise_zones(records(project), project.limits, known_classes(project))
-
-
 def count_of(field: Field, result: StoredResult | None) -> CountedField | None:
     """Unpacks the labels of a counted field, so keep it off the window's thread."""
     if result and field.point_count and field.point_count.finished:
@@ -47,7 +38,3 @@ def comparisons(counts: Iterable[tuple[str, CountedField | None]]) -> dict[tuple
         if count:
             grouped.setdefault((zone, count.class_number), []).append(count)
     return {group: compare(fields) for group, fields in grouped.items()}
-
-
-def point_counts(project: Project) -> dict[tuple[str, int], Comparison]:
-    return comparisons((field.zone, count_of(field, project.current_labels(field.id))) for field in project.fields)

@@ -17,7 +17,7 @@ from phasebrush.segment.assembly import OnTile, assemble
 from phasebrush.segment.context_route import ContextRoute
 from phasebrush.segment.familiarity import Familiarity
 from phasebrush.segment.gabor_route import GaborRoute
-from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, FieldInput, Method, Segmentation
+from phasebrush.segment.method import EVERY_METHOD, FieldInput, Method, Segmentation
 from phasebrush.segment.model import Model
 from phasebrush.segment.placement import Placement, within_reach, zoom_between
 from phasebrush.segment.route import Features, Route, Samples
@@ -146,14 +146,14 @@ class Engine:
             self._opened.popitem(last=False)
 
 
-def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] | None = None) -> None:
-    """Compile the kernels of these methods, by default all, or load them from numba's cache."""
+def warm_up(job: Job = UNWATCHED, methods: Sequence[Method] = EVERY_METHOD) -> None:
+    """Compile the kernels of these methods, or load them from numba's cache."""
     rng = np.random.default_rng(0)
     colour, excluded = rng.integers(256, size=(40, 40, 3), dtype=np.uint8), np.eye(40, dtype=bool)
     filled(colour, excluded)
     micrograph = Micrograph(colour[..., 0], excluded)
     strokes = rng.integers(3, size=(40, 40), dtype=np.uint8)
-    for method in methods or [Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS]:
+    for method in methods:
         engine = Engine()
         for rows in (4, 5):  # the second round extends the first
             field = FieldInput(0, lambda: micrograph, Marks.from_dense(strokes * (np.arange(40) < rows)[:, None]))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 
 from phasebrush.arrays import Labels
-from phasebrush.errors import InputError
+from phasebrush.errors import require_choice
 from phasebrush.marks import Marks
 from phasebrush.micrograph import Micrograph
 
@@ -19,16 +19,15 @@ class Method:
     mode_filter: bool = True
 
     def __post_init__(self) -> None:
-        for kind, name, known in (
-            ("features", self.features, FEATURE_SETS),
-            ("classifier", self.classifier, CLASSIFIERS),
-        ):
-            if name not in known:
-                raise InputError(f"For {kind}, choose {' or '.join(known)}, not {name!r}.")
+        require_choice("features", self.features, FEATURE_SETS)
+        require_choice("classifier", self.classifier, CLASSIFIERS)
 
     def __str__(self) -> str:
         smoothing = "3×3 mode filter" if self.mode_filter else "no mode filter"
         return f"{FEATURE_SETS[self.features]} features, {CLASSIFIERS[self.classifier]}, {smoothing}"
+
+
+EVERY_METHOD = tuple(Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS)
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from phasebrush.arrays import Array, Mask, Shape, Window
 from phasebrush.errors import InputError
 from phasebrush.features.fill import filled, measured_window
 from phasebrush.marks import Marks
-from phasebrush.micrograph import MOST_PIXELS, Micrograph
+from phasebrush.micrograph import MOST_PIXELS, Micrograph, resizable
 
 SAME_SCALE = 0.02  # two calibrations of one objective differ by this much
 MOST_ZOOM = 10
@@ -51,8 +51,7 @@ class Placement:
             rows, columns = (max(1, round(length * zoom)) for length in pixels.shape[:2])
             if rows * columns > MOST_PIXELS:
                 raise InputError("At the model's magnification this field would be over the limit of 1 gigapixel.")
-            if pixels.dtype not in (np.uint8, np.uint16):
-                pixels = pixels.astype(np.float32)
+            pixels = resizable(pixels)
             pixels = cv2.resize(pixels, (columns, rows), interpolation=cv2.INTER_AREA if zoom < 1 else cv2.INTER_CUBIC)
         return cls(micrograph.excluded, window, (pixels.shape[0], pixels.shape[1])), pixels
 

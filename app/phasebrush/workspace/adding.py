@@ -7,8 +7,8 @@ from pathlib import Path
 
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
-from phasebrush.files.export.names import is_export
-from phasebrush.files.images import count_pages, find_images, read_pages
+from phasebrush.files.export.names import is_export, plain_name
+from phasebrush.files.images import find_images, named_pages
 from phasebrush.project.field import Field
 from phasebrush.project.project import Project
 
@@ -36,11 +36,9 @@ def read_fields(paths: Iterable[Path], job: Job) -> Iterator[Field | str]:
     for done, file in enumerate(files):
         job.progress(done, len(files))
         try:
-            stack = count_pages(file) > 1
-            for page, micrograph in enumerate(read_pages(file), 1):
+            for name, micrograph in named_pages(file, plain_name(file)):
                 job.check()
-                name = file.stem.strip() or "Field"
-                yield Field.from_micrograph(f"{name} page {page}" if stack else name, micrograph)
+                yield Field.from_micrograph(name, micrograph)
         except InputError as error:
             yield str(error)
         except MemoryError:

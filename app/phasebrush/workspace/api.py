@@ -12,7 +12,8 @@ from phasebrush.project.classes import default_class
 from phasebrush.project.model_bundle import ModelBundle
 from phasebrush.segment.model import Model
 from phasebrush.workspace.batch import Reading, open_source, run_batch
-from phasebrush.workspace.exporting import Exported, with_model
+from phasebrush.workspace.exporting import Exported
+from phasebrush.workspace.results import with_model
 
 
 def save_model(

@@ -10,23 +10,15 @@ from phasebrush.compute import UNWATCHED, Job
 from phasebrush.errors import InputError
 from phasebrush.files.export.names import field_names, is_export, numbered_apart, shortest_names
 from phasebrush.files.export_choices import Choices
-from phasebrush.files.images import count_pages, find_images, read_image
+from phasebrush.files.images import count_pages, find_images, page_name, read_image
 from phasebrush.files.model_file import load_model
 from phasebrush.files.project_file import is_project, load_project
 from phasebrush.project.edits import known_zone
 from phasebrush.project.field import Field
 from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
-from phasebrush.workspace.exporting import (
-    USUAL,
-    Exported,
-    Source,
-    claimed,
-    file_origin,
-    own_sources,
-    with_model,
-    write_all,
-)
+from phasebrush.workspace.exporting import USUAL, Exported, Source, claimed, file_origin, own_sources, write_all
+from phasebrush.workspace.results import with_model
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,10 +78,6 @@ def run_batch(
     sources = _sources(project, inputs, reading, job) if inputs else own_sources(project)
     with claimed(folder, sources, overwrite) as output:
         return write_all(with_model(project, job), sources, output, choices, job, on_failure)
-
-
-def page_name(name: str, page: int, pages: int) -> str:
-    return f"{name} page {page + 1}" if pages > 1 else name
 
 
 def require_scale(project: Project, field: Field) -> None:

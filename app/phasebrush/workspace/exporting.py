@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import AbstractContextManager, ExitStack, closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -54,7 +54,7 @@ def export(
     """Every field of the project. What is out of date is computed first, so no stale number leaves."""
     sources = own_sources(project)
     with claimed(folder, sources, overwrite) as output:
-        return write_all(with_model(project, job), sources, output, choices, job)
+        return write_all(results.with_model(project, job), sources, output, choices, job)
 
 
 def export_report(project: Project, path: Path, job: Job = UNWATCHED) -> None:
@@ -76,13 +76,6 @@ def file_origin(path: Path, page: int = 0) -> str:
 
 def claimed(folder: Path, sources: Sequence[Source], overwrite: bool) -> AbstractContextManager[OutputFolder]:
     return output_folder(Path(folder), (source.origin for source in sources), overwrite)
-
-
-def with_model(project: Project, job: Job) -> Project:
-    if project.model or not project.can_segment:
-        project.bundle()  # says what is missing
-        return project
-    return replace(project, trained=results.train(results.new_engine(), project, Job(job.cancelled)))
 
 
 def write_all(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from imagecodecs import png_encode
 
-from phasebrush.compute import UNWATCHED, Job
+from phasebrush.compute import UNWATCHED, Job, each_with_progress
 from phasebrush.errors import InputError
 from phasebrush.files.grading_export import GradingRecord
 from phasebrush.files.grading_file import load_grader
@@ -18,7 +18,7 @@ from phasebrush.files.output_folder import output_folder
 from phasebrush.files.project_file import is_project, load_project
 from phasebrush.files.tables import csv_table
 from phasebrush.grade.describe import describe
-from phasebrush.grade.grader import Grader, each_with_progress
+from phasebrush.grade.grader import Grader
 from phasebrush.grade.method import Description, Example, Spelling, whole_scale
 from phasebrush.grade.summary import Finding
 from phasebrush.micrograph import Micrograph

@@ -58,18 +58,8 @@ def with_result(project: Project, field: Field, result: StoredResult) -> Project
     return replace(project, results={**project.results, field.id: result})
 
 
-def with_model(project: Project, engine: Engine | None = None, job: Job = UNWATCHED) -> Project:
-    return project if project.model else replace(project, trained=train(engine or new_engine(), project, job))
-
-
-def up_to_date(project: Project, job: Job = UNWATCHED) -> Project:
-    """The project with a model and a current result for every field. Those that are current stay as they are."""
-    if project.model and not project.outdated:
+def with_model(project: Project, job: Job = UNWATCHED) -> Project:
+    if project.model or not project.can_segment:
+        project.bundle()  # says what is missing
         return project
-    engine, quiet = new_engine(), Job(job.cancelled)
-    project = with_model(project, engine, quiet)
-    model, outdated = project.bundle().model, project.outdated
-    for done, field in enumerate(outdated, 1):
-        project = with_result(project, field, compute(engine, project, model, field, quiet))
-        job.progress(done, len(outdated))
-    return project
+    return replace(project, trained=train(new_engine(), project, Job(job.cancelled)))

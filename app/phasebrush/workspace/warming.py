@@ -4,7 +4,7 @@ import threading
 from collections.abc import Callable
 
 from phasebrush.compute import Job
-from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, Method
+from phasebrush.segment.method import EVERY_METHOD, Method
 
 _DELAY_SECONDS = 0.3  # the window is drawn first
 _LULL_SECONDS = 3.0  # compiling slows strokes down, so methods that are not in use wait for a lull
@@ -22,8 +22,7 @@ def warm_up(method: Method, idle_seconds: Callable[[], float], closing: threadin
     job.check()
     from phasebrush.segment import engine
 
-    others = [Method(features, classifier) for classifier in CLASSIFIERS for features in FEATURE_SETS]
-    for each in (Method(method.features, method.classifier), *others):
+    for each in (Method(method.features, method.classifier), *EVERY_METHOD):
         if each not in _warm:
             engine.warm_up(job, [each])
             _warm.add(each)

@@ -12,8 +12,7 @@ from phasebrush.gui.analysis.islands_tab import IslandsTab
 from phasebrush.gui.analysis.rules import RulesPanel
 from phasebrush.gui.analysis.zones_tab import ZonesTab
 from phasebrush.measure.field import measure_field
-from phasebrush.workspace.results import up_to_date
-from tests.projects import make_field
+from tests.projects import make_field, up_to_date
 from tests.user import LEFT, NO_KEYS
 
 ACTIONS = int(os.environ.get("PHASEBRUSH_RANDOM_ACTIONS", "200"))

@@ -12,9 +12,13 @@ _LONGEST_STEM = 180  # bytes; most file systems allow 255 for the whole name
 _OWN_ENDING = re.compile(r"\.(mask|overlay|strokes|counted|class-\d+)\.(png|tif|jpg)$")
 
 
+def plain_name(path: Path) -> str:
+    return path.stem.strip() or "Field"
+
+
 def field_names(paths: Sequence[Path]) -> list[str]:
     """For each file the shortest of `01`, `01.png`, `weld/01.png` and so on that tells it from the others."""
-    return shortest_names(paths, [path.stem.strip() or "Field" for path in paths])
+    return shortest_names(paths, [plain_name(path) for path in paths])
 
 
 def shortest_names(paths: Sequence[Path], names: Sequence[str]) -> list[str]:

@@ -8,9 +8,10 @@ import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from phasebrush.arrays import Array, Labels
-from phasebrush.files.lengths import format_length, round_length
+from phasebrush.files.lengths import bar_caption, round_length
 from phasebrush.measure.field import MeasuredField
 from phasebrush.measure.islands import DROPPED, REJECTED
+from phasebrush.micrograph import resizable
 from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
 from phasebrush.resources import resource
@@ -70,7 +71,7 @@ def jpeg(picture: Array, columns: int, pixel_size_um: float | None, comment: str
 
 
 def _resized(pixels: Array, shape: tuple[int, int]) -> Array:
-    pixels = pixels if pixels.dtype in (np.uint8, np.uint16) else pixels.astype(np.float32, copy=False)
+    pixels = resizable(pixels)
     return pixels if pixels.shape[:2] == shape else cv2.resize(pixels, shape[::-1], interpolation=cv2.INTER_AREA)
 
 
@@ -79,7 +80,7 @@ def _draw_scale_bar(image: Image.Image, field_width: float, in_micrometres: bool
     if image.width < 10 * text_size or image.height < 6 * text_size:
         return  # it would hide the field
     length = round_length(field_width / 4)
-    label = format_length(length) if in_micrometres else f"{length:g} px"
+    label = bar_caption(length, in_micrometres)
     font = ImageFont.truetype(resource("fonts", "DejaVuSansCondensed-Bold.ttf"), text_size)
     bar, pad = round(length / field_width * image.width), text_size // 2
     half = max(bar, font.getlength(label)) / 2 + pad

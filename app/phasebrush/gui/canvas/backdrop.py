@@ -10,6 +10,7 @@ from phasebrush.arrays import Array, Shape
 from phasebrush.gui.canvas.layers import sample
 from phasebrush.gui.canvas.view import View
 from phasebrush.marks import Marks
+from phasebrush.micrograph import resizable
 
 _SMALLEST_SIDE = 512
 _LEVEL_SAMPLES = 40_000
@@ -29,7 +30,7 @@ class Backdrop:
 
     def __init__(self, pixels: Array, excluded: Marks) -> None:
         self.shape: Shape = excluded.shape
-        self._sizes = [pixels if pixels.dtype in (np.uint8, np.uint16) else pixels.astype(np.float32, copy=False)]
+        self._sizes = [resizable(pixels)]
         while min(self._sizes[-1].shape[:2]) > 1 and max(self._sizes[-1].shape[:2]) > _SMALLEST_SIDE:
             self._sizes.append(cv2.resize(self._sizes[-1], None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
         step = math.ceil(math.sqrt(self.shape[0] * self.shape[1] / _LEVEL_SAMPLES))

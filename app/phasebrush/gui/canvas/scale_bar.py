@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from phasebrush.files.lengths import format_length, round_length
+from phasebrush.files.lengths import bar_caption, round_length
 from phasebrush.gui.canvas.view import View
 
 _LONGEST = 150  # screen pixels
@@ -12,7 +12,7 @@ _LONGEST = 150  # screen pixels
 def scale_bar(zoom: float, pixel_size_um: float | None) -> tuple[float, str]:
     """A round length: its size on screen, and its caption."""
     length = round_length(_LONGEST / zoom * (pixel_size_um or 1))
-    return length / (pixel_size_um or 1) * zoom, format_length(length) if pixel_size_um else f"{length:g} px"
+    return length / (pixel_size_um or 1) * zoom, bar_caption(length, bool(pixel_size_um))
 
 
 def draw_scale_bar(painter: QPainter, view: View, pixel_size_um: float | None, above_row: int) -> None:
