@@ -15,13 +15,12 @@ from phasebrush.cli.main import main
 from phasebrush.compute import Job
 from phasebrush.errors import Cancelled
 from phasebrush.files.export_choices import Choices
-from phasebrush.files.project_file import save_project
 from phasebrush.marks import Marks
 from phasebrush.project.project import Project
 from phasebrush.workspace.batch import open_source, run_batch
 from phasebrush.workspace.exporting import export
-from phasebrush.workspace.results import up_to_date
 from tests.exports import contents, mask_of, rows_of, weld
+from tests.projects import save_project, up_to_date
 
 SEGMENT = "segment in/f0.png --strokes strokes.png"
 
@@ -149,7 +148,7 @@ def test_a_project_gives_the_windows_numbers(fields):
     hidden[:50] = True
     edited = replace(fields[1], exclusions=Marks.from_dense(hidden), pixel_size_um=0.3, zone="HAZ")
     project = up_to_date(Project((fields[0], edited), rules=pb.Rules(fill_holes=True)))
-    spot = tuple(np.argwhere(project.results[edited.id].labels.unpack() == 2)[0].tolist())
+    spot = pb.measure_field(project.results[edited.id].labels.unpack(), rules=project.rules).islands.rejection(0)
     project = replace(project, fields=(fields[0], replace(edited, rejected=(spot,))))
     save_project(Path("p.pbproj"), project)
     export(up_to_date(project), Path("window"))

@@ -7,10 +7,10 @@ import pytest
 
 from phasebrush.files.archive import FORMAT, Archive
 from phasebrush.files.model_file import load_model, save_model
-from phasebrush.files.project_file import load_project, save_project
+from phasebrush.files.project_file import load_project
 from phasebrush.measure.field import measure_field
 from tests.formats.make import FOLDER
-from tests.projects import numbers
+from tests.projects import numbers, save_project
 
 
 @pytest.fixture(params=range(1, FORMAT + 1))
@@ -30,7 +30,7 @@ def test_a_project_opens_whole_with_its_saved_numbers(folder, tmp_path):
     assert (project.specimen.name, project.limits[0].least, project.rules.least_size) == ("Synthetic weld", 35, 0.3)
     assert (first.zone, first.reviewed, first.point_count.answers) == ("Weld metal", True, (1, 0.5))
     assert list(first.strokes.counts) == [1, 2]
-    assert (second.micrograph().excluded.sum(), second.rejected) == (8 * 160 + 81, ((50, 50),))
+    assert (second.micrograph().excluded.sum(), second.rejected) == (8 * 160 + 81, ((50, 50, 30),))
     assert project.grading.counts == {"coarse": 4, "fine": 4}
     assert project.grading_results.finding(project.grading, project.grading.images[8]).verdict.likeliest == "coarse"
     labels = project.current_result(second.id).labels.unpack()

@@ -23,8 +23,8 @@ from phasebrush.project.specimen import Specimen
 from phasebrush.segment.method import CLASSIFIERS, FEATURE_SETS, Method
 from phasebrush.workspace.editor import Editor
 from phasebrush.workspace.grading import catch_up, compare_methods
-from phasebrush.workspace.results import up_to_date, with_model
-from tests.projects import make_project
+from phasebrush.workspace.results import with_model
+from tests.projects import make_project, painted, up_to_date
 
 FOLDER = Path(__file__).parent
 
@@ -33,11 +33,11 @@ def sample_project():
     """Synthetic fields, with something in every part of the format."""
     project = edits.add_class(make_project(2), "σ phase")
     first, second = project.by_id
-    band = Marks.empty((128, 160)).painted((120, 0), np.ones((8, 160), bool), 1)
-    spot = Marks.empty((128, 160)).painted((10, 10), np.ones((9, 9), bool), 1)
+    band = painted(Marks.empty((128, 160)), (120, 0), np.ones((8, 160), bool), 1)
+    spot = painted(Marks.empty((128, 160)), (10, 10), np.ones((9, 9), bool), 1)
     count = PointCount(2, ((20, 20), (20, 60), (60, 20)), (1.0, 0.5))
     project = edits.change_fields(project, [first], zone="Weld metal", point_count=count)
-    project = edits.change_fields(project, [second], data_bar=band, exclusions=spot, rejected=((50, 50),))
+    project = edits.change_fields(project, [second], data_bar=band, exclusions=spot, rejected=((50, 50, 30),))
     project = replace(project, specimen=Specimen("Synthetic weld", etchant="none"), limits=(Limit(1, 35.0, 95.0),))
     project = replace(project, rules=Rules(denominator=(1, 2), least_size=0.3, fill_holes=True))
     return edits.set_reviewed(up_to_date(with_grading(project)), [first], True)

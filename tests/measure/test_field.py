@@ -186,11 +186,31 @@ def test_a_rejection_survives_a_changed_outline_and_can_be_taken_back():
     rejected = before.islands.toggled((), (30, 21))
     assert before.islands.toggled((), (0, 0)) == ()
     labels = field_with(draw.disk((31, 32), 6), draw.disk((60, 120), 10))
-    after = measure_field(labels, rejected=(*rejected, (500, -3)))
+    after = measure_field(labels, rejected=(*rejected, (500, -3, 9)))
     result = after.measurement.islands
     assert (result.count, result.rejected, result.pixels + result.rejected_pixels) == (1, 1, (labels == 2).sum())
     assert after.islands.dropped(np.s_[20:40, 25:60]).sum() == result.rejected_pixels
     assert after.islands.toggled(rejected, (33, 34)) == ()
+
+
+def test_a_rejection_lapses_when_its_island_joins_another_or_goes_and_holds_when_it_is_back():
+    def figures(*parts, rejected):
+        result = measure_field(field_with(*parts), rejected=rejected).measurement.islands
+        return result.pixels, result.rejected, result.lapsed
+
+    true, speck, bridge = np.s_[10:30, 10:30], np.s_[18:22, 33:37], np.s_[20, 30:33]
+    rejected = measure_field(field_with(true, speck)).islands.toggled((), (18, 33))
+    assert figures(true, speck, rejected=rejected) == (400, 1, 0)
+    assert figures(true, speck, bridge, rejected=rejected) == (419, 0, 1)
+    assert figures(true, rejected=rejected) == (400, 0, 1)
+
+    joined = measure_field(field_with(true, speck, bridge), rejected=rejected).islands
+    anew = joined.toggled(rejected, (18, 33))
+    assert figures(true, speck, bridge, rejected=anew) == (0, 1, 0)
+    assert figures(np.s_[17:23, 17:23], rejected=anew) == (36, 0, 1)
+
+    both = measure_field(field_with(true, speck)).islands.toggled(rejected, (10, 10))
+    assert figures(true, speck, bridge, rejected=both) == (0, 1, 0)
 
 
 def test_fields_with_nothing_to_measure():

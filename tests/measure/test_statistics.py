@@ -84,12 +84,11 @@ def test_two_outliers_do_not_hide_each_other():
     assert outlyingness([10, 10, 10, 10, 10.1]).max() < 1
 
 
-def test_a_rejected_speck_that_has_joined_a_true_island_is_flagged():
+def test_rejections_that_remove_much_of_the_area_are_flagged():
     labels = np.ones((50, 100), np.uint8)
     labels[10:30, 10:30] = labels[10:30, 60:80] = labels[20, 32] = 2
-    for bridge, flags in ((1, []), (2, ["rejections"])):
-        labels[20, 30:32] = bridge
-        field = FieldRecord("a", "a", "", measure_field(labels, rejected=[(20, 32)]).measurement)
+    for rejection, flags in (((20, 32, 1), []), ((20, 20, 400), ["rejections"])):
+        field = FieldRecord("a", "a", "", measure_field(labels, rejected=[rejection]).measurement)
         (zone,) = summarise_zones([field])
         assert zone.flags(field) == flags
         assert len(zone.cautions) == len(field_cautions(field.measurement)) == len(flags)

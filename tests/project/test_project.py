@@ -13,10 +13,9 @@ from phasebrush.project.field import Field
 from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
 from phasebrush.segment.method import Method
-from phasebrush.workspace.results import up_to_date
-from tests.projects import make_field, make_project
+from tests.projects import make_field, make_project, painted, up_to_date
 
-SPOT = Marks.empty((128, 160)).painted((5, 5), np.ones((6, 6), bool), 1)
+SPOT = painted(Marks.empty((128, 160)), (5, 5), np.ones((6, 6), bool), 1)
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +54,7 @@ def test_the_data_bar_can_be_included_but_not_pixels_that_are_no_numbers():
     excluded = as_micrograph(pixels).excluded
     excluded[8:] = True
     field = Field.from_micrograph("a", Micrograph(pixels, excluded))
-    field = replace(field, exclusions=field.exclusions.painted((2, 2), np.ones((1, 3), bool), 1))
+    field = replace(field, exclusions=painted(field.exclusions, (2, 2), np.ones((1, 3), bool), 1))
     assert field.input().load().excluded.sum() == 1 + 16 + 3
     assert replace(field, data_bar_excluded=False).input().load().excluded.sum() == 1 + 3
 
@@ -65,7 +64,7 @@ def test_the_data_bar_can_be_included_but_not_pixels_that_are_no_numbers():
     [
         (0, {"name": "x", "zone": "HAZ", "reviewed": True, "scale_source": "typed"}, [True, True, True]),
         (0, {"point_count": PointCount(2, ((1, 1),), (1.0,))}, [True, True, True]),
-        (0, {"rejected": ((3, 3),)}, [False, True, True]),
+        (0, {"rejected": ((3, 3, 1),)}, [False, True, True]),
         (1, {"exclusions": SPOT}, [True, False, True]),
         (1, {"data_bar": SPOT}, [True, False, True]),
         (1, {"data_bar": SPOT, "data_bar_excluded": False}, [True, True, True]),
@@ -115,7 +114,7 @@ def test_a_zone_typed_a_little_differently_is_the_same_zone():
 def test_a_removed_class_leaves_nothing_behind():
     project = make_project(1)
     field = project.fields[0]
-    project = edits.set_strokes(project, field.id, field.strokes.painted((0, 0), np.ones((2, 2), bool), 5))
+    project = edits.set_strokes(project, field.id, painted(field.strokes, (0, 0), np.ones((2, 2), bool), 5))
     project = edits.change_fields(project, [field.id], point_count=PointCount(5, ((1, 1),)))
     project = replace(project, rules=Rules(5, (1, 5)), limits=(Limit(5, 1), Limit(1, 2)))
     assert list(project.names) == [1, 2, 5]
@@ -135,7 +134,7 @@ def test_new_classes_take_a_free_number_name_and_colour():
 
 def test_a_loaded_model_is_not_replaced_by_a_few_correcting_strokes(finished):
     project = edits.use_model(make_project(2, brushed=0), finished.bundle())
-    corrected = edits.set_strokes(project, project.fields[0].id, SPOT.painted((40, 40), np.ones((2, 2), bool), 2))
+    corrected = edits.set_strokes(project, project.fields[0].id, painted(SPOT, (40, 40), np.ones((2, 2), bool), 2))
     assert corrected.model is finished.model
     assert edits.set_method(corrected, Method(classifier="opf")).model is None
 

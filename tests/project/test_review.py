@@ -21,7 +21,7 @@ def figures(second, third=0, rejected=()):
         ((0,), (4,), False),
         ((0,), (6,), True),
         ((400, 3000), (400, 3200), True),
-        ((400,), (400, 0, ((0, 0),)), True),
+        ((400,), (400, 0, ((0, 0, 400),)), True),
     ],
 )
 def test_a_review_outlasts_small_shifts_only(then, now, moved):

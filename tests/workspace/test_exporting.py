@@ -19,13 +19,14 @@ from phasebrush.marks import Marks
 from phasebrush.measure.point_count import grid
 from phasebrush.measure.results import PointCount
 from phasebrush.measure.rules import Limit, Rules
-from phasebrush.project import edits, summary
+from phasebrush.project import edits
 from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
 from phasebrush.project.specimen import Specimen
 from phasebrush.workspace.exporting import export, export_report
-from phasebrush.workspace.results import up_to_date
 from tests.exports import contents, mask_of, rows_of, weld
+from tests.projects import painted, up_to_date
+from tests.projects import zones as project_zones
 
 EVERYTHING = Choices(workbook=True, report=True, tiff=True, per_class=True)
 NAMES = ["=1+1", "<b>Шов 100%d</b>", "x;@SUM(A1) שם"]
@@ -42,7 +43,7 @@ def project():
     rules = Rules(least_size=3, size_unit="px")
     project = up_to_date(Project(tuple(fields), rules=rules, limits=(Limit(None, 99, 100),), specimen=specimen))
     islands = pb.measure_field(project.results[fields[0].id].labels.unpack())
-    largest = islands.islands.heart(islands.shapes.area.argmax())
+    largest = islands.islands.rejection(islands.shapes.area.argmax())
     return up_to_date(edits.change_fields(project, [fields[0].id], rejected=(largest,)))
 
 
@@ -105,7 +106,7 @@ def test_masks_are_visible_and_carry_the_scale(project, folder):
 def test_the_overlay_tells_dropped_from_rejected_islands_in_the_windows_colours():
     labels = np.ones((9, 20), np.uint8)
     labels[1, 1] = labels[3:7, 5:9] = labels[3:7, 12:16] = 2
-    measured = pb.measure_field(labels, rules=Rules(least_size=3, size_unit="px"), rejected=[(4, 6)])
+    measured = pb.measure_field(labels, rules=Rules(least_size=3, size_unit="px"), rejected=[(4, 6, 16)])
     picture = overlaid(np.zeros((9, 20, 3), np.uint8), labels, measured, Project())
     for at, colour in (((1, 1), DROPPED_COLOUR), ((4, 6), REJECTED_COLOUR), ((4, 13), Project().colours[2])):
         assert 2.0 * picture[at] == pytest.approx(list(bytes.fromhex(colour[1:])), abs=1)
@@ -132,7 +133,7 @@ def test_users_text_stays_text(folder):
 
 def test_the_report_has_what_a_signer_needs(project, tmp_path):
     export_report(project, tmp_path / "weld.pdf")
-    text, (zone,) = pdf_text(tmp_path / "weld.pdf"), summary.zones(project)
+    text, (zone,) = pdf_text(tmp_path / "weld.pdf"), project_zones(project)
     wanted = [
         *("=HYPERLINK(1)", "Beraha & <i>", "σ lab", "-Weld", NAMES[1], "[U+05E9][U+05DD]", "Unicode codes"),
         *("γ2 islands, in % of the field", f"{zone.fraction.mean:.2f}", f"{zone.fraction.ra:.1f}", "µm per pixel"),
@@ -152,8 +153,8 @@ def test_a_long_report_pictures_the_fields_that_need_review(project, tmp_path, m
 
 def test_stale_results_are_recomputed_before_they_leave(project, tmp_path):
     first = project.fields[0]
-    changed = edits.set_strokes(project, first.id, first.strokes.painted((0, 0), np.ones((40, 40), bool), 2))
-    assert summary.zones(changed) == []
+    changed = edits.set_strokes(project, first.id, painted(first.strokes, (0, 0), np.ones((40, 40), bool), 2))
+    assert project_zones(changed) == []
     export(changed, tmp_path)
     fresh = up_to_date(changed)
     assert {row["model"] for row in rows_of(tmp_path / "fields.csv")} == {fresh.model.id} != {project.model.id}

@@ -15,7 +15,7 @@ from phasebrush.workspace import document, worker
 from phasebrush.workspace.events import Change, Failure, Problem, Tile
 from phasebrush.workspace.status import State
 from phasebrush.workspace.workspace import Workspace
-from tests.projects import dab, fresh_labels, make_field, make_project
+from tests.projects import dab, fresh_labels, make_field, make_project, painted
 
 SEED = 1
 WEIGHTS = {
@@ -77,13 +77,13 @@ class Session:
 
     def exclude(self):
         patch = np.ones((12, 12), bool)
-        self.change(exclusions=self.workspace.field.exclusions.painted(self.point(), patch, self.rng.randrange(2)))
+        self.change(exclusions=painted(self.workspace.field.exclusions, self.point(), patch, self.rng.randrange(2)))
 
     def scale(self):
         self.change(pixel_size_um=self.rng.choice([None, 0.1, 0.15]))
 
     def reject(self):
-        self.change(rejected=(*self.workspace.field.rejected, self.point()))
+        self.change(rejected=(*self.workspace.field.rejected, (*self.point(), 60)))
 
     def add_class(self):
         self.edit(edits.add_class)

@@ -12,7 +12,7 @@ from phasebrush.errors import InputError
 from phasebrush.measure.edges import edge_weights
 from phasebrush.measure.islands import COUNTED, DROPPED, REJECTED, IslandMap, IslandTable
 from phasebrush.measure.results import ClassResult, IslandResult, Measurement
-from phasebrush.measure.rules import Position, Rules
+from phasebrush.measure.rules import Rejection, Rules
 from phasebrush.measure.runs import OWNER, connect, runs_of, with_holes_filled
 from phasebrush.measure.shapes import Shapes, feret_lengths
 from phasebrush.measure.split import split_touching
@@ -51,9 +51,9 @@ class MeasuredField:
 
 
 def measure_field(
-    labels: Labels, pixel_size_um: float | None = None, rules: Rules = _ALL_ISLANDS, rejected: Sequence[Position] = ()
+    labels: Labels, pixel_size_um: float | None = None, rules: Rules = _ALL_ISLANDS, rejected: Sequence[Rejection] = ()
 ) -> MeasuredField:
-    """Measure a result in which 0 is excluded. An island that holds one of the `rejected` positions does not count."""
+    """Measure a result in which 0 is excluded. A rejected island does not count while it is about the same."""
     labels = _checked(labels, pixel_size_um)
     areas = _class_areas(labels)
     measured = int(areas[1:].sum())
@@ -66,8 +66,10 @@ def measure_field(
     if rules.split_touching:
         runs, count = split_touching(runs, count)
     shapes = Shapes.of(runs, count)
-    islands = IslandMap(labels.shape, runs, shapes.boxes, _judge(runs, shapes, rules, pixel_size_um))
-    for index in {islands.at(position) for position in rejected} - {None}:
+    islands = IslandMap(labels.shape, runs, shapes.boxes, shapes.area, _judge(runs, shapes, rules, pixel_size_um))
+    held = islands.held(rejected)
+    lapsed = len(set(rejected)) - sum(map(len, held.values()))
+    for index in held:
         if islands.status[index] == COUNTED:
             islands.status[index] = REJECTED
     cut, weights = edge_weights(labels, runs, shapes.boxes, measured)
@@ -76,7 +78,11 @@ def measure_field(
     areas = _class_areas(shaped) if rules.fill_holes else areas
     denominator = int(areas[list(set(rules.denominator))].sum()) if rules.denominator else measured
     problem = _problem(rules, pixel_size_um, measured, denominator)
-    figures = None if problem else _figures(labels, islands, shapes, cut, weights, measured, denominator, pixel_size_um)
+    figures = (
+        None
+        if problem
+        else _figures(labels, islands, shapes, cut, weights, measured, denominator, pixel_size_um, lapsed)
+    )
     measurement = Measurement(rules, pixel_size_um, measured, labels.size - measured, classes, figures, problem)
     return MeasuredField(measurement, islands, shapes, cut, weights)
 
@@ -85,7 +91,7 @@ def warm_up() -> None:
     """Compile or load the kernels that every stroke needs."""
     labels = np.pad(np.full((2, 2), 2, np.uint8), 2, constant_values=1)
     labels[0, 0] = 0
-    measure_field(labels, rejected=[(0, 0)]).islands.dropped()
+    measure_field(labels, rejected=[(0, 0, 1)]).islands.dropped()
     summarise([0.0, 1.0])  # imports SciPy, which the window's thread should not wait for
 
 
@@ -139,6 +145,7 @@ def _figures(
     measured: int,
     denominator: int,
     pixel_size_um: float | None,
+    lapsed: int,
 ) -> IslandResult:
     scale = pixel_size_um or 1.0
     counted, rejected = islands.status == COUNTED, islands.status == REJECTED
@@ -160,6 +167,7 @@ def _figures(
         dropped=int((islands.status == DROPPED).sum()),
         rejected=int(rejected.sum()),
         rejected_pixels=int(shapes.area[rejected].sum()),
+        lapsed=lapsed,
         density=density,
         d10=sizes[0],
         d50=sizes[1],

@@ -1,18 +1,21 @@
 """Where a field's islands lie and what became of each, for the canvas and the tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
 import numpy as np
 
 from phasebrush.arrays import Array, Floats, Labels, Mask, Shape, Window
-from phasebrush.measure.rules import Position
+from phasebrush.measure.rules import Position, Rejection
 from phasebrush.measure.runs import OWNER, START, STOP, in_rows, paint
 
 COUNTED, DROPPED, REJECTED = 1, 2, 3
 STATUS_NAMES = {COUNTED: "counted", DROPPED: "dropped by rule", REJECTED: "rejected"}
 _BINS_PER_DECADE = 10
+# Retraining moves outlines. Past these bounds on its area, an island is no longer the one that was rejected.
+_MOST_GROWTH, _LEAST_REMAINDER = 1.5, 0.25
+_OUTLINE_PIXELS = 8  # allowed besides, since a speck's area doubles when its outline shifts
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -22,6 +25,7 @@ class IslandMap:
     shape: Shape
     runs: Array
     boxes: Array
+    areas: Array
     status: Labels
 
     def __len__(self) -> int:
@@ -57,21 +61,34 @@ class IslandMap:
         owners = runs[(runs[:, START] <= column) & (column < runs[:, STOP]), OWNER]
         return int(owners[0]) if len(owners) else None
 
-    def toggled(self, rejected: Sequence[Position], position: Position) -> tuple[Position, ...]:
-        """The rejected positions after a click, which rejects the island under it or restores it."""
+    def held(self, rejected: Iterable[Rejection]) -> dict[int, list[Rejection]]:
+        """The rejections that still hold, by island. The others have lapsed: their island is gone, or is another."""
+        found: dict[int, list[Rejection]] = {}
+        for rejection in dict.fromkeys(rejected):
+            if (index := self.at(rejection[:2])) is not None:
+                found.setdefault(index, []).append(rejection)
+        return {index: own for index, own in found.items() if _alike([area for *_, area in own], self.areas[index])}
+
+    def outside(self, rejected: Iterable[Rejection], indices: Iterable[int]) -> tuple[Rejection, ...]:
+        """Without the rejections, holding or lapsed, that lie in these islands."""
+        chosen = set(indices)
+        return tuple(rejection for rejection in rejected if self.at(rejection[:2]) not in chosen)
+
+    def toggled(self, rejected: Sequence[Rejection], position: Position) -> tuple[Rejection, ...]:
+        """The rejections after a click, which rejects the island under it or restores it."""
         index = self.at(position)
         if index is None:
             return tuple(rejected)
-        others = tuple(spot for spot in rejected if self.at(spot) != index)
-        return others if len(others) < len(rejected) else (*others, self.heart(index))
+        others = self.outside(rejected, [index])
+        return others if index in self.held(rejected) else (*others, self.rejection(index))
 
-    def heart(self, index: int) -> Position:
-        """The island's innermost pixel, which is the likeliest to be in it still after retraining."""
+    def rejection(self, index: int) -> Rejection:
+        """It names the island's innermost pixel, which is the likeliest to be in it still after retraining."""
         rows, columns = window = self.box(index)
         inside = np.pad(self.mask([index], window), 1).view(np.uint8)
         depth = cv2.distanceTransform(inside, cv2.DIST_L1, 3, dstType=cv2.CV_8U)
         row, column = divmod(int(depth.argmax()), depth.shape[1])
-        return rows.start + row - 1, columns.start + column - 1
+        return rows.start + row - 1, columns.start + column - 1, int(self.areas[index])
 
     @property
     def _whole(self) -> Window:
@@ -100,6 +117,12 @@ class IslandTable:
 
     def __len__(self) -> int:
         return len(self.status)
+
+
+def _alike(rejected_areas: list[int], area: int) -> bool:
+    """Rejected islands that have only joined each other stay rejected."""
+    least, most = _LEAST_REMAINDER * min(rejected_areas), _MOST_GROWTH * sum(rejected_areas)
+    return bool(least - _OUTLINE_PIXELS <= area <= most + _OUTLINE_PIXELS)
 
 
 def size_histogram(diameters: Floats, weights: Floats) -> tuple[Floats, Floats]:

@@ -26,6 +26,7 @@ class IslandResult:
     dropped: int  # by the rules
     rejected: int  # by the user, among those that pass the rules
     rejected_pixels: int
+    lapsed: int  # rejections that remove nothing, since their island is gone or has become another
     density: float | None  # edge-corrected, per `density_unit`; None if every island is cut
     d10: float | None  # edge-corrected percentiles of the equivalent diameter, by number
     d50: float | None

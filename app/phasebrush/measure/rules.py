@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from phasebrush.errors import InputError
 
 Position = tuple[int, int]
+Rejection = tuple[int, int, int]  # the row and column of a pixel in a false island, and its area in pixels then
 
 SIZE_UNITS = ("µm", "px")
 SHAPES = {"all": "All shapes", "equiaxed": "Equiaxed only", "needles": "Needles only"}

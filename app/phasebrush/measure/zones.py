@@ -196,5 +196,4 @@ def _mostly_cut(islands: IslandResult) -> bool:
 
 
 def _much_rejected(islands: IslandResult) -> bool:
-    """After retraining, a rejected speck may have joined a true island, and taken it along."""
     return 4 * islands.rejected_pixels > islands.pixels

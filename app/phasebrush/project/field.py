@@ -10,7 +10,7 @@ from functools import cached_property
 from phasebrush.errors import InputError
 from phasebrush.marks import Marks
 from phasebrush.measure.results import Measurement, PointCount
-from phasebrush.measure.rules import Position
+from phasebrush.measure.rules import Rejection
 from phasebrush.micrograph import Micrograph, as_micrograph
 from phasebrush.project.keys import key_of
 from phasebrush.project.picture import Picture
@@ -31,7 +31,7 @@ class Field:
     scale_source: str = ""
     zone: str = ""
     reviewed: bool = False  # as the user marked it; `review_holds` says whether it still counts
-    rejected: tuple[Position, ...] = ()  # a point in each false island, so that the edit survives retraining
+    rejected: tuple[Rejection, ...] = ()
     point_count: PointCount | None = None
     reviewed_figures: Measurement | None = None  # what was on screen when it was marked
 
@@ -45,7 +45,10 @@ class Field:
                 raise InputError(f"Marks of {found} pixels do not fit {self.name}, which has {columns} × {rows}.")
         if self.pixel_size_um is not None and not 0 < self.pixel_size_um < math.inf:
             raise InputError("A pixel size must be above zero.")
-        points = self.rejected + (self.point_count.points if self.point_count else ())
+        points = [
+            *(rejection[:2] for rejection in self.rejected),
+            *(self.point_count.points if self.point_count else ()),
+        ]
         if not all(0 <= row < rows and 0 <= column < columns for row, column in points):
             raise InputError(f"A marked point lies outside {self.name}.")
 

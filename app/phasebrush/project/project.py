@@ -10,7 +10,7 @@ from functools import cached_property
 
 from phasebrush.errors import InputError
 from phasebrush.measure.results import Measurement
-from phasebrush.measure.rules import Limit, Position, Rules
+from phasebrush.measure.rules import Limit, Rejection, Rules
 from phasebrush.project.classes import DEFAULT_CLASSES, PhaseClass
 from phasebrush.project.field import Field
 from phasebrush.project.grading import Grading, GradingResults
@@ -37,7 +37,7 @@ class StoredResult:
     unfamiliar: bool
     model_id: str
     field_key: str
-    rejected: tuple[Position, ...]
+    rejected: tuple[Rejection, ...]
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from phasebrush.arrays import Array, Labels
 from phasebrush.errors import InputError
-from phasebrush.measure.rules import Position
+from phasebrush.measure.rules import Rejection
 from phasebrush.project.field import Field
 from phasebrush.project.project import StoredResult
 from phasebrush.workspace.editor import Editor
@@ -32,7 +32,7 @@ class Overlay:
     unfamiliar: bool
     doubt: Labels | None = None  # follows a moment later when the labels are stored ones
     measured: MeasuredField | None = None
-    rejected: tuple[Position, ...] = ()  # when it was measured
+    rejected: tuple[Rejection, ...] = ()  # when it was measured
 
     @classmethod
     def of(cls, field: Field, result: StoredResult) -> Overlay:

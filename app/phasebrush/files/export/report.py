@@ -124,6 +124,9 @@ class Report:
         if unscaled := sum(not figure.pixel_size_um for figure in figures):
             scale = f"{scale}; none in {plural(unscaled, 'field')}" if sizes else "none, so lengths are in pixels"
         rejected = sum(figure.islands.rejected for figure in figures if figure.islands)
+        rejections = f"{plural(rejected, 'island')} rejected"
+        if lapsed := sum(figure.islands.lapsed for figure in figures if figure.islands):
+            rejections += f", {plural(lapsed, 'rejection')} lapsed (the island is gone or has become another)"
         painted = sum(sum(field.painted.values()) for field in self._facts)
         reviewed = sum(field.record.reviewed for field in self._facts)
         self._page.heading("Method")
@@ -136,7 +139,7 @@ class Report:
                 ("Denominator", f"{self._whole}, without excluded pixels"),
                 ("Islands", f"8-connected regions of {self._measured}; {settings['rules']}"),
                 ("Edge rule", _EDGE_RULE),
-                ("Manual edits", f"{plural(rejected, 'island')} rejected, {plural(painted, 'pixel')} painted"),
+                ("Manual edits", f"{rejections}, {plural(painted, 'pixel')} painted"),
                 ("Review", f"{reviewed} of {plural(len(figures), 'field')} marked as reviewed"),
                 (
                     "Point count",

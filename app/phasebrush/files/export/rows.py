@@ -21,6 +21,7 @@ _ISLAND_FIGURES = {
     "islands_cut": "cut",
     "islands_dropped": "dropped",
     "islands_rejected": "rejected",
+    "rejections_lapsed": "lapsed",
     "density": "density",
     "d10": "d10",
     "d50": "d50",

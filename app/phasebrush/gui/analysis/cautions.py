@@ -3,7 +3,7 @@
 from PySide6.QtWidgets import QWidget
 
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine, grouped
+from phasebrush.gui.panels.result import Note, NoteLine, counted, grouped
 from phasebrush.gui.widgets import column
 from phasebrush.measure.results import Measurement
 from phasebrush.measure.zones import field_cautions
@@ -25,7 +25,10 @@ class Cautions(QWidget):
         figures = latest.figures if latest and latest.figures.islands else None
         left_out, warning = (_left_out(figures), " ".join(field_cautions(figures))) if figures else ("", "")
         self.left_out.set_note(Note(left_out, icon="filter-outline") if left_out else None)
-        self.left_out.setToolTip(f"Rules: {project.rules}.\nDropped islands are hatched violet, rejected ones pink.")
+        self.left_out.setToolTip(
+            f"Rules: {project.rules}.\nDropped islands are hatched violet, rejected ones pink.\n"
+            "A rejection lapses when its island is gone, or has grown or shrunk into another, which then counts."
+        )
         self.warning.set_note(Note(warning, "warning", "alert-outline") if warning else None)
 
 
@@ -34,6 +37,7 @@ def _left_out(figures: Measurement) -> str:
     parts = [
         f"{grouped(islands.dropped)} dropped by rule" if islands and islands.dropped else "",
         f"{grouped(islands.rejected)} rejected" if islands and islands.rejected else "",
+        f"{counted(islands.lapsed, 'rejection')} lapsed" if islands and islands.lapsed else "",
         "holes filled" if rules.fill_holes else "",
         "touching islands split" if rules.split_touching else "",
     ]

@@ -12,7 +12,7 @@ from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.survey import Survey, survey
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import counted
-from phasebrush.measure.rules import Position
+from phasebrush.measure.rules import Position, Rejection
 
 TAB = "Islands"
 
@@ -51,7 +51,7 @@ class Islands(QObject):
             self._window.say(f"Island {index + 1} is already dropped by a rule.")
             return
         rejected = shown.islands.toggled(field.rejected, position)
-        verb, done = ("Reject", "rejected") if len(rejected) > len(field.rejected) else ("Restore", "restored")
+        verb, done = ("Reject", "rejected") if index in shown.islands.held(rejected) else ("Restore", "restored")
         self._workspace.change_fields(f"{verb} island", [field.id], rejected=rejected)
         self._window.say(f"Island {index + 1} is {done}.")
 
@@ -66,21 +66,22 @@ class Islands(QObject):
             self._window.say("The selected islands are already dropped by a rule.")
             return
 
-        def find(job: Job) -> list[Position]:
-            if not rejecting:
-                return [spot for spot in field.rejected if (at := shown.islands.at(spot)) is not None and chosen[at]]
-            hearts, indices = [], np.flatnonzero(chosen).tolist()
-            for done, index in enumerate(indices):
+        indices = np.flatnonzero(chosen).tolist()
+
+        def find(job: Job) -> tuple[set[Rejection], list[Rejection]]:
+            old = set(field.rejected).difference(shown.islands.outside(field.rejected, indices))
+            new = []
+            for done, index in enumerate(indices if rejecting else ()):
                 job.check()
                 job.progress(done, len(indices))
-                hearts.append(shown.islands.heart(index))
-            return hearts
+                new.append(shown.islands.rejection(index))
+            return old, new
 
-        def apply(spots: list[Position]) -> None:
+        def apply(found: tuple[set[Rejection], list[Rejection]]) -> None:
+            old, new = found
             if now := self._workspace.project.by_id.get(field.id):
-                kept = dict.fromkeys(now.rejected).keys() - spots
-                rejected = (*(spot for spot in now.rejected if spot in kept), *(spots if rejecting else ()))
-                name = f"{'Reject' if rejecting else 'Restore'} {counted(int(chosen.sum()), 'island')}"
+                rejected = tuple(dict.fromkeys([*(each for each in now.rejected if each not in old), *new]))
+                name = f"{'Reject' if rejecting else 'Restore'} {counted(len(indices), 'island')}"
                 self._workspace.change_fields(name, [field.id], rejected=rejected)
 
         self._window.tasks.run("Rejecting islands" if rejecting else "Restoring islands", find, apply)
