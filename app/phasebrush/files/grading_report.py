@@ -53,9 +53,10 @@ def _results(page: Document, record: GradingRecord) -> None:
     if record.summaries:
         page.heading("Specimens, the worst first" if record.ordered else "Specimens")
         table = text.specimens_table(record.summaries, record.grades)
+        words = len(table[0]) - len(record.grades) - 1
         if len(record.grades) >= _MOST_ACROSS:
-            table = [[*row[:3], row[-1]] for row in table]
-        _table(page, table, words=3)
+            table = [[*row[:words], row[-1]] for row in table]
+        _table(page, table, words)
         page.text(f"The numbers count fields. {text.WORST_EXPLAINED if record.ordered else text.UNORDERED}", "note")
     page.heading("Images")
     rows = [["Grade", "Assigned by the user", "Given by the grader", "In all"]]

@@ -43,11 +43,13 @@ def images_table(findings: Sequence[Finding]) -> Table:
 
 
 def specimens_table(summaries: Sequence[SpecimenSummary], grades: Sequence[str]) -> Table:
+    """Its last columns count fields: one for each grade, and one for the unsure."""
     rows = [
         [each.specimen, each.headline, each.worst.name if each.worst else "", *map(str, each.counts.values())]
         for each in summaries
     ]
-    return [["Specimen", "Grade", "Worst field", *grades, UNSURE.capitalize()], *rows]
+    table = [["Specimen", "Grade", "Worst field", *grades, UNSURE.capitalize()], *rows]
+    return table if any(each.worst for each in summaries) else [[*row[:2], *row[3:]] for row in table]
 
 
 def methods_table(comparison: Comparison) -> Table:

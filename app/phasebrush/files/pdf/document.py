@@ -51,6 +51,7 @@ class Document:
         """`footer` stands on every page, so that a loose page still says where it comes from."""
         self._title, self._footer, self._has_codes = title, footer, False
         self._blocks = [self.paragraph(title, "title"), self.paragraph(subtitle, "subtitle")]
+        self._last_heading = 0
 
     def paragraph(self, text: str, style: str = "cell", right: bool = False) -> Block:
         """A block to place in a table or beside a picture."""
@@ -61,6 +62,7 @@ class Document:
     def heading(self, text: str, room: float = 90) -> None:
         """It goes to the next page unless there are `room` points left for it and what follows."""
         self._blocks += [Spacer(0, 10), CondPageBreak(room), self.paragraph(text, "heading")]
+        self._last_heading = len(self._blocks) - 1
 
     def text(self, text: str, style: str = "body") -> None:
         self._blocks.append(self.paragraph(text, style))
@@ -111,10 +113,11 @@ class Document:
         self._blocks.append(KeepTogether([*caption, row]) if caption else row)
 
     def signatures(self, roles: Sequence[str]) -> None:
-        """For each role a line to sign on."""
+        """For each role a line to sign on, on one page with the section above it: nobody should sign an empty page."""
         labels = [[self.paragraph(f"{role}: name, date and signature", "label")] for role in roles]
         line = [*_TOP, *_FLUSH, ("LINEABOVE", (0, 0), (0, 0), 0.5, INK)]
         self.beside([[Spacer(0, 38), Table([label], [column_width(len(roles))], style=line)] for label in labels])
+        self._blocks[self._last_heading :] = [KeepTogether(self._blocks[self._last_heading :])]
 
     def write(self, file: BinaryIO, job: Job = UNWATCHED) -> None:
         if self._has_codes:

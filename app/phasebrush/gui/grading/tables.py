@@ -23,7 +23,7 @@ class TextTable(QTableWidget):
     def __init__(self, first_number: int, *, whole: bool = False) -> None:
         super().__init__()
         self.table: text.Table = []
-        self._first_number, self._whole = first_number, whole
+        self.first_number, self._whole = first_number, whole
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 9)
         self.horizontalHeader().setHighlightSections(False)
@@ -45,7 +45,7 @@ class TextTable(QTableWidget):
         for line, cells in enumerate(table, -1):
             for place, cell in enumerate(cells):
                 item = QTableWidgetItem(f"  {cell}  " if line >= 0 else cell)
-                side = Qt.AlignmentFlag.AlignRight if place >= self._first_number else Qt.AlignmentFlag.AlignLeft
+                side = Qt.AlignmentFlag.AlignRight if place >= self.first_number else Qt.AlignmentFlag.AlignLeft
                 item.setTextAlignment(side | Qt.AlignmentFlag.AlignVCenter)
                 self.setItem(line, place, item) if line >= 0 else self.setHorizontalHeaderItem(place, item)
         if self._whole:
@@ -68,7 +68,9 @@ class SpecimensView(QFrame):
         summaries = summarise([card.finding for card in cards], grading.grades, grading.ordered) if current else []
         worst, first = {id(card.finding): card.id for card in cards}, {card.image.specimen: card.id for card in cards}
         self._leading = [worst[id(each.worst)] if each.worst else first[each.specimen] for each in summaries]
-        self.table.show_table(text.specimens_table(summaries, grading.grades))
+        table = text.specimens_table(summaries, grading.grades)
+        self.table.first_number = len(table[0]) - len(grading.grades) - 1
+        self.table.show_table(table)
         notes = [text.WORST_EXPLAINED if grading.ordered else f"{text.UNORDERED} Set it under Edit grades."]
         if loose := sum(not card.image.specimen for card in cards):
             notes.append(f"No specimen is known for {loose} of the images: select them and type one, or read a table.")
