@@ -3,10 +3,11 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
+from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
-from phasebrush.errors import USERS_ERRORS, Cancelled, explained
+from phasebrush.errors import USERS_ERRORS, Cancelled, InputError, explained
 from phasebrush.files.images import IMAGE_SUFFIXES
 from phasebrush.gui.settings import recall, remember
 
@@ -73,6 +74,18 @@ def choose_new_file(parent: QWidget, title: str, name: str, kinds: str) -> Path 
         if not path.exists() or ask(parent, f"{path.name} exists already. Replace it?", "Replace", cautious=True)
         else None
     )
+
+
+def typed_folder(text: str) -> Path:
+    folder = Path(text.strip().strip('"')).expanduser()  # Windows copies paths with quotes
+    if not folder.is_absolute():
+        raise InputError("Give the whole path of the folder to write to, or pick one with Choose.")
+    return folder
+
+
+def open_outside(path: Path) -> None:
+    """In the program that the system has for it."""
+    QDesktopServices.openUrl(QUrl.fromLocalFile(path))
 
 
 def _chosen(name: str) -> Path | None:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 
-from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QAction, QDesktopServices, QKeySequence
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QHeaderView, QMenu, QMessageBox, QTreeWidget, QTreeWidgetItem
 
 from phasebrush import __version__
+from phasebrush.gui.dialogs import open_outside
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.menus import plain
 from phasebrush.gui.widgets import column
@@ -71,7 +72,7 @@ def _shortcuts(actions: Iterable[QAction]) -> Iterator[tuple[str, str]]:
 
 def _show_home() -> None:
     home().mkdir(parents=True, exist_ok=True)
-    QDesktopServices.openUrl(QUrl.fromLocalFile(home()))
+    open_outside(home())
 
 
 def _about(window: MainWindow) -> None:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Mapping
 
-from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QSize, Qt, Signal
 from PySide6.QtGui import QAction, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
+    QDialog,
+    QDialogButtonBox,
     QFrame,
     QGridLayout,
     QLabel,
@@ -24,6 +26,8 @@ from phasebrush.gui.theme import icon
 STRETCH = None
 Part = QWidget | QLayout | int | None  # a number is a gap in pixels
 Margins = tuple[int, int, int, int]
+Index = QModelIndex | QPersistentModelIndex
+NO_PARENT = QModelIndex()
 
 
 def row(*parts: Part, spacing: int = 6, margins: Margins = (0, 0, 0, 0)) -> QBoxLayout:
@@ -102,6 +106,20 @@ def slider(least: int, most: int, value: int, name: str) -> QSlider:
     made.setAccessibleName(name)
     made.setFocusPolicy(Qt.FocusPolicy.TabFocus)
     return made
+
+
+def spacer() -> QWidget:
+    """Takes up the free room in a toolbar."""
+    made = QWidget()
+    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+    return made
+
+
+def ok_or_cancel(dialog: QDialog, on_ok: Callable[[], object]) -> QDialogButtonBox:
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
+    buttons.accepted.connect(on_ok)
+    buttons.rejected.connect(dialog.reject)
+    return buttons
 
 
 class ElidedLabel(QLabel):

@@ -12,6 +12,7 @@ from phasebrush.gui.canvas.shapes import Point
 from phasebrush.gui.canvas.view import View
 from phasebrush.marks import Marks
 
+POINTER_COLOUR = "#f0e442"  # of whatever points at a place on the micrograph
 _CLOSING_DISTANCE = 8  # screen pixels
 
 
@@ -169,7 +170,7 @@ class RulerTool(_DragTool):
             for one, other in ((start, end), (start - tick, start + tick), (end - tick, end + tick)):
                 ruler.moveTo(one)
                 ruler.lineTo(other)
-            draw_line(painter, ruler, "#f0e442")
+            draw_line(painter, ruler, POINTER_COLOUR)
 
 
 class PolygonTool(Tool):

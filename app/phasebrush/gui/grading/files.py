@@ -13,7 +13,7 @@ from phasebrush.files.grading_table import TABLE_SUFFIXES
 from phasebrush.gui.dialogs import ask, choose_file, choose_files, choose_folder, choose_new_file
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import counted
-from phasebrush.gui.segmenting.exporting import run_export
+from phasebrush.gui.replacing import run_export
 from phasebrush.project.grading import GradedImage
 from phasebrush.workspace import grading as work
 

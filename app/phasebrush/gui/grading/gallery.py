@@ -3,29 +3,27 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
 from PySide6.QtCore import (
     QAbstractListModel,
     QItemSelection,
     QItemSelectionModel,
-    QModelIndex,
-    QPersistentModelIndex,
     QRect,
     QRectF,
     QSize,
     Qt,
     Signal,
 )
-from PySide6.QtGui import QColor, QFont, QImage, QPainter, QPen, QPixmap, QPixmapCache
+from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from phasebrush.files.grading_text import basis, confidence_text
 from phasebrush.grade.summary import Finding
 from phasebrush.gui.theme import theme
+from phasebrush.gui.thumbnail import fitted_in, thumbnail_image
+from phasebrush.gui.widgets import Index
 from phasebrush.project.grading import GradedImage
 from phasebrush.project.picture import Picture
 
-Index = QModelIndex | QPersistentModelIndex
 _PICTURE = QSize(152, 114)
 _PAD = 8
 _COLOURS = ("#56b4e9", "#e3d320", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
@@ -52,11 +50,7 @@ def grade_colour(grades: Sequence[str], grade: str) -> str:
 def thumbnail(picture: Picture) -> QPixmap:
     pixmap = QPixmap()
     if not QPixmapCache.find(f"grading {picture.digest}", pixmap):
-        pixels = np.ascontiguousarray(picture.thumbnail)
-        kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
-        pixmap = QPixmap.fromImage(
-            QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
-        )
+        pixmap = QPixmap.fromImage(thumbnail_image(picture))
         QPixmapCache.insert(f"grading {picture.digest}", pixmap)
     return pixmap
 
@@ -178,9 +172,7 @@ class _CardPainter(QStyledItemDelegate):
             QRect(option.rect.topLeft(), _PICTURE).translated(_PAD, _PAD),
             thumbnail(card.image.field.picture),
         )
-        fitted = QRect(frame.topLeft(), pixmap.size().scaled(_PICTURE, Qt.AspectRatioMode.KeepAspectRatio))
-        fitted.moveCenter(frame.center())
-        painter.drawPixmap(fitted, pixmap)
+        painter.drawPixmap(fitted_in(frame, pixmap.size()), pixmap)
         line = QRect(frame.left(), frame.bottom() + 6, frame.width(), metrics.height() + 2)
         painter.setPen(QColor(colours.muted))
         name = metrics.elidedText(card.finding.name, Qt.TextElideMode.ElideLeft, line.width())

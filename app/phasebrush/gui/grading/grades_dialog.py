@@ -3,11 +3,11 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QListWidget, QListWidgetItem, QWidget
+from PySide6.QtWidgets import QCheckBox, QDialog, QListWidget, QListWidgetItem, QWidget
 
 from phasebrush.errors import InputError
 from phasebrush.gui.dialogs import ask, guarded
-from phasebrush.gui.widgets import STRETCH, button, column, label, row
+from phasebrush.gui.widgets import STRETCH, button, column, label, ok_or_cancel, row
 from phasebrush.project.grading import Grading
 
 _FORMER_NAME = Qt.ItemDataRole.UserRole
@@ -26,9 +26,7 @@ class GradesDialog(QDialog):
         self.list.setCurrentRow(0)
         self.add, self.remove = button("Add", self._add), button("Remove", self._remove)
         self.up, self.down = button("Move up", lambda: self._move(-1)), button("Move down", lambda: self._move(1))
-        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self.buttons.accepted.connect(guarded(self._finish, self))
-        self.buttons.rejected.connect(self.reject)
+        self.buttons = ok_or_cancel(self, guarded(self._finish, self))
         self.setLayout(
             column(
                 label("Double-click a grade to rename it. Keys 1 to 9 follow this order.", "muted"),

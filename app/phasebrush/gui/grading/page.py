@@ -18,8 +18,7 @@ from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.menus import literal
 from phasebrush.gui.page import Page
 from phasebrush.gui.panels.welcome import Welcome
-from phasebrush.gui.segmenting.page import spacer
-from phasebrush.gui.widgets import tool_button
+from phasebrush.gui.widgets import spacer, tool_button
 from phasebrush.marks import Marks
 from phasebrush.project.grading import Grading
 from phasebrush.workspace.grading import compare_methods, edit_grading, with_exclusion

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from PySide6.QtCore import QModelIndex, QPersistentModelIndex, QPoint, QRectF, QSize, Qt, Signal
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 from PySide6.QtWidgets import (
     QFrame,
@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from phasebrush.gui.panels.result import grouped
 from phasebrush.gui.theme import icon
-from phasebrush.gui.widgets import column
+from phasebrush.gui.widgets import Index, column
 from phasebrush.project.classes import PhaseClass
 
 _NAME, _PAINTED, _AREA, _EYE = range(4)
@@ -131,12 +131,10 @@ class _NameEditor(QStyledItemDelegate):
         super().__init__(panel)
         self._panel = panel
 
-    def setModelData(self, editor: QWidget, model: object, index: QModelIndex | QPersistentModelIndex) -> None:
+    def setModelData(self, editor: QWidget, model: object, index: Index) -> None:
         self._panel.renamed.emit(self._panel.number_at(index.row()), editor.property("text"))
 
-    def updateEditorGeometry(
-        self, editor: QWidget, option: QStyleOptionViewItem, index: QModelIndex | QPersistentModelIndex
-    ) -> None:
+    def updateEditorGeometry(self, editor: QWidget, option: QStyleOptionViewItem, index: Index) -> None:
         area = self._panel.list.visualRect(index)
         editor.setGeometry(area.left() + 26, area.top(), self._panel.list.viewport().width() - 28, area.height())
 

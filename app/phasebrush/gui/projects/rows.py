@@ -5,19 +5,19 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractListModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt
+from PySide6.QtCore import QAbstractListModel, QRect, QSize, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtWidgets import QStyle, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
 from phasebrush.gui.projects.thumbnails import Thumbnails
 from phasebrush.gui.theme import icon, theme
+from phasebrush.gui.thumbnail import fitted_in
+from phasebrush.gui.widgets import NO_PARENT, Index
 from phasebrush.project.field import Field
 from phasebrush.project.picture import Picture
 from phasebrush.project.project import Project
 from phasebrush.project.summary import record_of
 
-Index = QModelIndex | QPersistentModelIndex
-_NO_PARENT = QModelIndex()
 _PAD, _MARK = 6, 15
 
 
@@ -68,7 +68,7 @@ class Rows(QAbstractListModel):
         if after == before:
             self.project = project
         elif after[: len(before)] == before:  # the user's selection and place in the list outlast new fields
-            self.beginInsertRows(_NO_PARENT, len(before), len(after) - 1)
+            self.beginInsertRows(NO_PARENT, len(before), len(after) - 1)
             self.project = project
             self.endInsertRows()
         else:
@@ -80,7 +80,7 @@ class Rows(QAbstractListModel):
         field = self.project.fields[number]
         return Row.of(self.project, field, self._problem(field), self.blind)
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return 0 if parent.isValid() else len(self.project.fields)
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -128,10 +128,8 @@ class RowPainter(QStyledItemDelegate):
 def _draw_thumbnail(painter: QPainter, frame: QRect, image: QImage | None) -> None:
     painter.fillRect(frame, QColor(theme.colours.canvas))
     if image is not None:
-        fitted = QRect(frame.topLeft(), image.size().scaled(frame.size(), Qt.AspectRatioMode.KeepAspectRatio))
-        fitted.moveCenter(frame.center())
         painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-        painter.drawImage(fitted, image)
+        painter.drawImage(fitted_in(frame, image.size()), image)
 
 
 def _draw_text(painter: QPainter, line: QRect, text: str, colour: str) -> None:

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QLineEdit, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QDialog, QLineEdit, QPlainTextEdit, QWidget
 
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.widgets import column, form, label
+from phasebrush.gui.widgets import column, form, label, ok_or_cancel
 from phasebrush.project.specimen import LABELS, Specimen
 
 _EXAMPLES = {"material": "such as UNS S32750", "etchant": "such as Beraha's reagent, 12 s"}
@@ -26,9 +26,7 @@ class SpecimenDialog(QDialog):
         entries: dict[str, QWidget] = {**self.lines, "notes": self.notes}
         for name, entry in entries.items():
             entry.setAccessibleName(LABELS[name])
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self.accept)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_or_cancel(self, self.accept)
         hint = label("These head the report. Any may stay empty.", "muted")
         rows = form(*((LABELS[name], entry) for name, entry in entries.items()))
         self.setLayout(column(hint, rows, buttons, spacing=12, margins=(18, 16, 18, 16)))

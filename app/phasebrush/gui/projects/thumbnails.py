@@ -1,12 +1,14 @@
 """Thumbnails, read in the background as they come into view."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtGui import QImage
 
 from phasebrush.errors import InputError
 from phasebrush.gui.tasks import Tasks
+from phasebrush.gui.thumbnail import thumbnail_image
 from phasebrush.project.picture import Picture
 
 _MOST_KEPT = 1000
@@ -48,10 +50,6 @@ class Thumbnails(QObject):
 def _read(pictures: Iterable[Picture]) -> dict[str, QImage]:
     images = {}
     for picture in pictures:
-        try:
-            pixels = picture.thumbnail
-        except InputError:  # the check of the whole file reports it
-            continue
-        kind = QImage.Format.Format_Grayscale8 if pixels.ndim == 2 else QImage.Format.Format_RGB888
-        images[picture.digest] = QImage(pixels.data, pixels.shape[1], pixels.shape[0], pixels.strides[0], kind).copy()
+        with suppress(InputError):  # the check of the whole file reports it
+            images[picture.digest] = thumbnail_image(picture)
     return images

@@ -5,26 +5,24 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, QPoint, Qt, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, QMenu, QWidget
 
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
-from phasebrush.files.export_choices import LABELS, Choices, Conflict
-from phasebrush.gui.dialogs import ask, choose_folder, guarded
+from phasebrush.files.export_choices import LABELS, Choices
+from phasebrush.gui.dialogs import choose_folder, guarded, open_outside, typed_folder
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.panels.result import counted
+from phasebrush.gui.replacing import run_export
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.widgets import button, column, label, row
 from phasebrush.workspace.status import missing_strokes
 
 if TYPE_CHECKING:
     from phasebrush.workspace.exporting import Exported
-
-Result = TypeVar("Result")
 
 
 class ChoicesForm(QWidget):
@@ -43,30 +41,6 @@ class ChoicesForm(QWidget):
 
     def choices(self) -> Choices:
         return Choices(**{name: box.isChecked() for name, box in self.boxes.items()})
-
-
-def run_export(
-    window: MainWindow,
-    title: str,
-    work: Callable[[Job, bool], Result],
-    on_done: Callable[[Result], object],
-    overwrite: bool = False,
-) -> None:
-    """Run `work(job, overwrite)` in the background, and again if it meets files that the user agrees to replace."""
-
-    def attempt(job: Job) -> Result | Conflict:
-        try:
-            return work(job, overwrite)
-        except Conflict as conflict:
-            return conflict
-
-    def finish(outcome: Result | Conflict) -> None:
-        if not isinstance(outcome, Conflict):
-            on_done(outcome)
-        elif ask(window, str(outcome), "Replace", cautious=True):
-            run_export(window, title, work, on_done, overwrite=True)
-
-    window.tasks.run(title, attempt, finish, warn_on_close=True)
 
 
 class ExportDialog(QDialog):
@@ -100,9 +74,7 @@ class ExportDialog(QDialog):
             self.folder.setText(str(folder))
 
     def _start(self) -> None:
-        folder = Path(self.folder.text().strip().strip('"')).expanduser()  # Windows copies paths with quotes
-        if not folder.is_absolute():
-            raise InputError("Give the folder's whole path, or pick one with Choose.")
+        folder = typed_folder(self.folder.text())
         self.accept()
         self._export(folder, self.form.choices())
 
@@ -153,4 +125,4 @@ class Exporting(QObject):
         run_export(self._window, "Exporting", work, report)
 
     def _show_folder(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._folders[self._workspace.opened]))
+        open_outside(self._folders[self._workspace.opened])

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QPainter, QPainterPath
 
-from phasebrush.gui.canvas.tools import draw_line
+from phasebrush.gui.canvas.tools import POINTER_COLOUR, draw_line
 from phasebrush.gui.canvas.view import View
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.segment.guidance import doubtful_spots
@@ -62,4 +62,4 @@ class Guidance(QObject):
         if self.spot:
             ring = QPainterPath()
             ring.addEllipse(view.to_screen((self.spot[0] + 0.5, self.spot[1] + 0.5)), _RING_RADIUS, _RING_RADIUS)
-            draw_line(painter, ring, "#f0e442", 2)
+            draw_line(painter, ring, POINTER_COLOUR, 2)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QAction, QActionGroup, QResizeEvent
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QSplitter, QStackedLayout, QToolBar, QWidget
+from PySide6.QtWidgets import QScrollArea, QSplitter, QStackedLayout, QToolBar, QWidget
 
 from phasebrush.gui.canvas.canvas import Canvas
 from phasebrush.gui.canvas.tools import Tool
@@ -15,7 +15,7 @@ from phasebrush.gui.panels.drawer import Drawer
 from phasebrush.gui.panels.result import ResultPanel
 from phasebrush.gui.panels.welcome import Welcome
 from phasebrush.gui.settings import recall, remember
-from phasebrush.gui.widgets import STRETCH, Section, column, framed, label, row
+from phasebrush.gui.widgets import STRETCH, Section, column, framed, label, row, spacer
 
 _STRIP_ICON_SIDES = 22, 18, 16  # the first with which every tool fits
 
@@ -157,13 +157,6 @@ class SegmentPage(Page):
                 remember(f"layout/{name}", panel.width())
         if self.drawer.current:
             remember("layout/drawer", self.drawer.height())
-
-
-def spacer() -> QWidget:
-    """Takes up the free room in a toolbar."""
-    made = QWidget()
-    made.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-    return made
 
 
 def _splitter(orientation: Qt.Orientation, *parts: QWidget) -> QSplitter:

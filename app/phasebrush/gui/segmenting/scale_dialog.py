@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QDialog, QDialogButtonBox, QLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
 
 from phasebrush.errors import InputError
 from phasebrush.files.lengths import format_length, parse_length
@@ -13,7 +13,7 @@ from phasebrush.gui.panels.result import counted
 from phasebrush.gui.panels.scale import describe_scale
 from phasebrush.gui.segmenting.objectives import Objective, forget_objective, save_objective, saved_objectives
 from phasebrush.gui.theme import set_role
-from phasebrush.gui.widgets import button, column, form, label, row
+from phasebrush.gui.widgets import button, column, form, label, ok_or_cancel, row
 from phasebrush.project.field import Field
 
 
@@ -41,9 +41,7 @@ class ScaleDialog(QDialog):
         self.objective.addItems(["None: type the size", *(objective.name for objective in self._objectives)])
         self._scopes = _scopes(field, fields)
         self.scope.addItems(list(self._scopes))
-        self._buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        self._buttons.accepted.connect(self.accept)
-        self._buttons.rejected.connect(self.reject)
+        self._buttons = ok_or_cancel(self, self.accept)
 
         entries: list[tuple[str, QWidget | QLayout]]
         if line_pixels:
