@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from phasebrush.errors import InputError
+from phasebrush.files.wording import first_few
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,5 +35,4 @@ class Conflict(InputError):
 
     def __init__(self, paths: Sequence[Path], reason: str) -> None:
         self.paths = tuple(paths)
-        more = f" and {len(paths) - 1} more" if len(paths) > 1 else ""
-        super().__init__(f"This would replace {paths[0]}{more}, {reason}.")
+        super().__init__(f"This would replace {first_few(paths, 1)}, {reason}.")

@@ -11,6 +11,7 @@ from phasebrush.errors import InputError, cannot_write, opening
 from phasebrush.files.archive import Archive, read_seal, write_archive
 from phasebrush.files.atomic import atomic_write, remove_leftovers
 from phasebrush.files.codec import Encoded, Encoder, decode
+from phasebrush.files.wording import first_few
 from phasebrush.project.packed import Blob
 from phasebrush.project.project import Project
 
@@ -59,9 +60,8 @@ class ProjectFile:
                 damaged.append(field.name)
         if damaged and self.archive:
             self.off_limits = "is damaged"
-            names = ", ".join(damaged[:5]) + (f" and {len(damaged) - 5} more" if len(damaged) > 5 else "")
             raise InputError(
-                f"{self.archive.path.name} is damaged in {names}: open a backup, "
+                f"{self.archive.path.name} is damaged in {first_few(damaged, 5)}: open a backup, "
                 "or remove what is damaged and save the rest under another name."
             )
 

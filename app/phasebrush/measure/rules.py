@@ -4,7 +4,7 @@ import math
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
-from phasebrush.errors import InputError
+from phasebrush.errors import InputError, require_choice
 
 Position = tuple[int, int]
 Rejection = tuple[int, int, int]  # the row and column of a pixel in a false island, and its area in pixels then
@@ -37,8 +37,7 @@ class Rules:
             raise InputError("The least island size is above the greatest.")
         if self.size_unit not in SIZE_UNITS:
             raise InputError(f"Island sizes are in µm or px, not {self.size_unit!r}.")
-        if self.shape not in SHAPES:
-            raise InputError(f"For the island shape, choose {' or '.join(SHAPES)}, not {self.shape!r}.")
+        require_choice("the island shape", self.shape, SHAPES)
         if not 1 < self.needle_aspect < math.inf:
             raise InputError("A needle's aspect ratio must be above 1.")
 

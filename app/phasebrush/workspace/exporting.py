@@ -18,6 +18,7 @@ from phasebrush.files.export.names import file_stems
 from phasebrush.files.export.writer import ExportWriter, Place, Written
 from phasebrush.files.export_choices import Choices
 from phasebrush.files.output_folder import OutputFolder, output_folder
+from phasebrush.files.wording import first_few
 from phasebrush.measure.zones import FieldRecord, Zone
 from phasebrush.project.field import Field
 from phasebrush.project.keys import key_of
@@ -110,8 +111,7 @@ def write_all(
         zones = writer.finish(failures, job)
     notes = []
     if old := writer.outdated_files():
-        listed = ", ".join(old[:3]) + (f" and {len(old) - 3} more" if len(old) > 3 else "")
-        notes.append(f"Left as an earlier run wrote them: {listed}.")
+        notes.append(f"Left as an earlier run wrote them: {first_few(old, 3)}.")
     found = tuple(output.files), tuple(writer.records), tuple(zones)
     return Exported(output.path, *found, tuple(failures), tuple(notes), len(run.resumed))
 

@@ -11,16 +11,16 @@ import numpy as np
 
 from phasebrush.compute import Job
 from phasebrush.files.export.facts import SOFTWARE, FieldFacts, provenance
-from phasebrush.files.export.figures import UNKNOWN, figure_text, percent_text, plural, statistics_text, whole_text
 from phasebrush.files.export.overlay import tints
 from phasebrush.files.export.rows import quantities
 from phasebrush.files.lengths import format_length
 from phasebrush.files.pdf.document import Block, Document, column_width, picture
 from phasebrush.files.pdf.plots import HEIGHT, running_plot, size_plot
+from phasebrush.files.wording import UNKNOWN, figure_text, fixed, plural, whole_text
 from phasebrush.measure.islands import size_histogram
 from phasebrush.measure.point_count import Comparison
 from phasebrush.measure.rules import class_name
-from phasebrush.measure.statistics import AIM_RA
+from phasebrush.measure.statistics import AIM_RA, Summary
 from phasebrush.measure.zones import Zone, review_order
 from phasebrush.project.classes import DROPPED_COLOUR, REJECTED_COLOUR
 from phasebrush.project.project import Project
@@ -81,7 +81,7 @@ class Report:
         rows = [
             (
                 self._title(zone.name),
-                *statistics_text(zone.fraction),
+                *_statistics_text(zone.fraction),
                 whole_text(getattr(zone.fraction, "more_fields", None)),
             )
             for zone in self._zones
@@ -152,7 +152,7 @@ class Report:
     def _zone(self, zone: Zone) -> None:
         page, width = self._page, column_width(2)
         page.heading(self._title(zone.name), room=HEIGHT + 170)
-        rows = [(name, unit, *statistics_text(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
+        rows = [(name, unit, *_statistics_text(summary)) for name, unit, summary, _ in quantities(self._project, zone)]
         header = "Quantity", "Unit", "Fields", "Mean", "s", "95 % interval", "%RA"
         page.table(header, rows, (3, 2.4, 0.9, 1.3, 1.3, 1.5, 0.9), (0, 1), strong_rows=[0] if zone.fraction else [])
         page.text("Class areas are shares of the measured field, before rules and rejections.", "note")
@@ -181,7 +181,7 @@ class Report:
             in_unit = islands if field.measurement.unit == zone.unit else None
             names = "density", "d10", "d50", "d90", "mean_free_path"
             sized = (figure_text(getattr(in_unit, name, None)) for name in names)
-            counted = percent_text(field.percent), whole_text(islands.count if islands else None)
+            counted = fixed(field.percent), whole_text(islands.count if islands else None)
             rows.append(
                 (field.name, f"{size:.4g}" if size else UNKNOWN, *counted, *sized, ", ".join(zone.flags(field)))
             )
@@ -189,9 +189,7 @@ class Report:
 
     def _class_areas(self, zone: Zone, numbers: Sequence[int]) -> None:
         header = "Field", *(f"{class_name(self._project.names, number)} area, %" for number in numbers)
-        rows = [
-            (field.name, *(percent_text(field.measurement.area_percent(n)) for n in numbers)) for field in zone.fields
-        ]
+        rows = [(field.name, *(fixed(field.measurement.area_percent(n)) for n in numbers)) for field in zone.fields]
         self._page.table(header, rows, (3, *[2] * len(numbers)))
 
     def _point_counts(self) -> None:
@@ -211,7 +209,7 @@ class Report:
             rows = [
                 (
                     *(field.name, str(field.points), f"{field.manual:.1f}", f"{field.at_points:.1f}"),
-                    *(f"{field.at_points - field.manual:+.1f}", percent_text(field.automatic)),
+                    *(f"{field.at_points - field.manual:+.1f}", fixed(field.automatic)),
                 )
                 for field in count.fields
             ]
@@ -223,7 +221,7 @@ class Report:
         for field in self._facts:
             figures, islands = field.record.measurement, field.record.measurement.islands
             excluded = 100 * figures.excluded_pixels / math.prod(field.shape)
-            removed = percent_text(100 * islands.rejected_pixels / islands.denominator_pixels if islands else None)
+            removed = fixed(100 * islands.rejected_pixels / islands.denominator_pixels if islands else None)
             counts = (whole_text(getattr(islands, name, None)) for name in ("cut", "dropped", "rejected"))
             painted, reviewed = whole_text(sum(field.painted.values())), "yes" if field.record.reviewed else "no"
             rows.append((field.record.name, f"{excluded:.1f}", painted, *counts, removed, reviewed))
@@ -249,7 +247,7 @@ class Report:
                 scale = f"{size:.4g} µm per pixel" if size else "no scale"
                 about = [
                     zone.name,
-                    f"{percent_text(record.percent)} % of {self._whole}" if record.percent is not None else "",
+                    f"{fixed(record.percent)} % of {self._whole}" if record.percent is not None else "",
                 ]
                 about += [f"{field.shape[1]} × {field.shape[0]} pixels", scale]
                 about += [f"scale: {field.scale_source}" if field.scale_source else "", *zone.flags(record)]
@@ -262,3 +260,10 @@ class Report:
 
     def _title(self, zone: str) -> str:
         return zone or ("No zone" if len(self._zones) > 1 else "All fields")
+
+
+def _statistics_text(summary: Summary | None) -> tuple[str, ...]:
+    if summary is None:
+        return "0", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN
+    mean, s, ci = (figure_text(value, summary.mean) for value in (summary.mean, summary.s, summary.ci))
+    return str(summary.n), mean, s, ci if summary.ci is None else f"± {ci}", figure_text(summary.ra, 100)

@@ -6,20 +6,20 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, QUrl, Signal
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QDialog, QLineEdit, QListWidget, QProgressBar
 
 from phasebrush.compute import Job
-from phasebrush.errors import Cancelled, InputError
+from phasebrush.errors import USERS_ERRORS, Cancelled, InputError, explained
 from phasebrush.files.export_choices import Conflict
 from phasebrush.files.lengths import parse_length
 from phasebrush.files.model_file import MODEL_SUFFIX
 from phasebrush.files.project_file import PROJECT_SUFFIX
+from phasebrush.files.wording import plural
 from phasebrush.gui.analysis.inputs import Options
-from phasebrush.gui.dialogs import USERS_ERRORS, ask, choose_file, choose_files, choose_folder
+from phasebrush.gui.dialogs import ask, choose_file, choose_files, choose_folder, open_outside, typed_folder
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine, counted
+from phasebrush.gui.notes import Note, NoteLine
 from phasebrush.gui.segmenting.exporting import ChoicesForm
 from phasebrush.gui.tasks import Task
 from phasebrush.gui.widgets import STRETCH, button, column, form, framed, label, row
@@ -70,7 +70,7 @@ class BatchDialog(QDialog):
             NoteLine(),
             label(role="heading"),
         )
-        self.reveal = button("Show Files", lambda: QDesktopServices.openUrl(QUrl.fromLocalFile(self._written)))
+        self.reveal = button("Show Files", lambda: open_outside(self._written))
         self.cancel, self.start = button("Cancel", self._cancel), button("Start", self._start, "primary")
         ends = row(self.state, STRETCH, self.reveal, button("Close", self.hide), self.cancel, self.start)
         ends.setStretch(0, 100)
@@ -116,13 +116,11 @@ class BatchDialog(QDialog):
 
     def _start(self, overwrite: bool = False) -> None:
         project, source, inputs = self._workspace.project, self.source.currentData(), self._inputs()
-        folder = Path(self.folder.text().strip().strip('"')).expanduser()
         if not (source or project.can_segment):
             raise InputError("This project has no model yet: brush two classes, or choose a model file.")
         if not inputs:
             raise InputError("Add the images or the folder to measure.")
-        if not folder.is_absolute():
-            raise InputError("Give the whole path of the folder to write to, or pick one with Choose.")
+        folder = typed_folder(self.folder.text())
         size = parse_length(self.pixel_size.text()) if self.pixel_size.text().strip() else None
         choices, recursive = self.choices.choices(), self.subfolders.isChecked()
 
@@ -184,7 +182,7 @@ class BatchDialog(QDialog):
         if isinstance(outcome, Cancelled):
             note = Note("Cancelled. The finished fields are kept, and Resume goes on from there.", icon="pause")
         elif isinstance(outcome, Exception):
-            note = Note(str(outcome) or "There is not enough free memory for this.", "bad", "alert-circle-outline")
+            note = Note(explained(outcome), "bad", "alert-circle-outline")
         else:
             note, self._written = _outcome(outcome), outcome.folder
             self.reveal.show()
@@ -197,11 +195,11 @@ class BatchDialog(QDialog):
 def _outcome(exported: Exported) -> Note:
     resumed = f", {exported.resumed} of them from the earlier run" if exported.resumed else ""
     skipped = f"; skipped {len(exported.failures)}" if exported.failures else ""
-    sentences = [f"Measured {counted(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes]
+    sentences = [f"Measured {plural(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes]
     if unscaled := sum(not record.measurement.pixel_size_um for record in exported.records):
         sentences.append(f"Sizes are in pixels for {unscaled} without a scale.")
     text = " ".join(sentences)
-    return Note(text, "warning", "alert-outline") if skipped else Note(text, "good", "check-circle-outline")
+    return Note.warning(text) if skipped else Note(text, "good", "check-circle-outline")
 
 
 def _list(name: str) -> QListWidget:

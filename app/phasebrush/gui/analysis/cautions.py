@@ -2,8 +2,9 @@
 
 from PySide6.QtWidgets import QWidget
 
+from phasebrush.files.wording import plural, whole_text
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine, counted, grouped
+from phasebrush.gui.notes import Note, NoteLine
 from phasebrush.gui.widgets import column
 from phasebrush.measure.results import Measurement
 from phasebrush.measure.zones import field_cautions
@@ -29,15 +30,15 @@ class Cautions(QWidget):
             f"Rules: {project.rules}.\nDropped islands are hatched violet, rejected ones pink.\n"
             "A rejection lapses when its island is gone, or has grown or shrunk into another, which then counts."
         )
-        self.warning.set_note(Note(warning, "warning", "alert-outline") if warning else None)
+        self.warning.set_note(Note.warning(warning) if warning else None)
 
 
 def _left_out(figures: Measurement) -> str:
     islands, rules = figures.islands, figures.rules
     parts = [
-        f"{grouped(islands.dropped)} dropped by rule" if islands and islands.dropped else "",
-        f"{grouped(islands.rejected)} rejected" if islands and islands.rejected else "",
-        f"{counted(islands.lapsed, 'rejection')} lapsed" if islands and islands.lapsed else "",
+        f"{whole_text(islands.dropped)} dropped by rule" if islands and islands.dropped else "",
+        f"{whole_text(islands.rejected)} rejected" if islands and islands.rejected else "",
+        f"{plural(islands.lapsed, 'rejection')} lapsed" if islands and islands.lapsed else "",
         "holes filled" if rules.fill_holes else "",
         "touching islands split" if rules.split_touching else "",
     ]

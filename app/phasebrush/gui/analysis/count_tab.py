@@ -7,16 +7,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QGridLayout, QLabel, QProgressBar, QWidget
 
-from phasebrush.files.export.figures import UNKNOWN
+from phasebrush.files.wording import UNKNOWN, fixed, plural
 from phasebrush.gui.analysis.counting import Counting
 from phasebrush.gui.analysis.figure_table import FigureTable, Line
 from phasebrush.gui.analysis.inputs import Options
 from phasebrush.gui.analysis.latest import Latest
-from phasebrush.gui.analysis.numbers import fixed
 from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.dialogs import ask
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine, counted
+from phasebrush.gui.notes import Note, NoteLine
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.widgets import STRETCH, ElidedLabel, button, column, framed, label, row
 from phasebrush.measure.point_count import BOUNDARY, GRID_SIZES, OFF, ON, Comparison, CountedField
@@ -83,7 +82,7 @@ class Question(QWidget):
             done, total = len(count.answers), len(count.points)
             name = class_name(self._workspace.project.names, count.class_number)
             self.text.setText("This field is counted." if count.finished else f"Is the crosshair on {name}?")
-            self.place.setText(counted(total, "point") if count.finished else f"Point {done + 1} of {total}")
+            self.place.setText(plural(total, "point") if count.finished else f"Point {done + 1} of {total}")
             self._bar.setRange(0, total)
             self._bar.setValue(done)
             self.back.setEnabled(done > 0)
@@ -109,7 +108,7 @@ class Outcome(QWidget):
         self.setLayout(column(self.title, grid, self.verdict, STRETCH, spacing=8, margins=(14, 8, 10, 4)))
 
     def set_comparison(self, title: str, found: Comparison, final: bool) -> None:
-        self.title.setText(f"{title}: {counted(found.points, 'point')} on {counted(len(found.fields), 'field')}")
+        self.title.setText(f"{title}: {plural(found.points, 'point')} on {plural(len(found.fields), 'field')}")
         low, high = found.difference_interval
         texts = (
             (f"{found.manual:.1f} %", "95 %: {:.1f} to {:.1f}".format(*found.manual_interval)),
@@ -120,7 +119,7 @@ class Outcome(QWidget):
             figure.setText(value)
             figure.setEnabled(final or figure is self.figures["Manual"][0])
             detail.setText(interval)
-        self.verdict.set_note(Note(found.verdict, "warning", "alert-outline") if found.biased else Note(found.verdict))
+        self.verdict.set_note(Note.warning(found.verdict) if found.biased else Note(found.verdict))
 
 
 class CountTab(Tab):

@@ -6,7 +6,7 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QKeySequence, QPainter, QPainterPath
 
 from phasebrush.gui.canvas.shapes import Point
-from phasebrush.gui.canvas.tools import PanTool, Tool, draw_line
+from phasebrush.gui.canvas.tools import POINTER_COLOUR, PanTool, Tool, draw_line
 from phasebrush.gui.dialogs import guarded
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.measure.point_count import BOUNDARY, OFF, ON, grid
@@ -42,7 +42,7 @@ class Crosshair(PanTool):
             for way in (QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1)):
                 arms.moveTo(centre + way * _GAP)
                 arms.lineTo(centre + way * _ARM)
-            draw_line(painter, arms, "#f0e442")
+            draw_line(painter, arms, POINTER_COLOUR)
 
     def reach(self) -> float:
         return 0

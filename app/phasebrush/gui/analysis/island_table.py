@@ -5,17 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractTableModel, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from phasebrush.arrays import Array, Mask
-from phasebrush.files.export.figures import figure_text
+from phasebrush.files.wording import figure_text
 from phasebrush.gui.analysis.survey import Listing
-from phasebrush.gui.projects.rows import Index
 from phasebrush.gui.theme import theme
+from phasebrush.gui.widgets import NO_PARENT, Index
 
-_NO_PARENT = QModelIndex()
 _ALIGNED = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _Role, _Keys = Qt.ItemDataRole, Qt.KeyboardModifier
 
@@ -75,10 +74,10 @@ class IslandRows(QAbstractTableModel):
         if self.listing:
             self._arrange()
 
-    def rowCount(self, parent: Index = _NO_PARENT) -> int:
+    def rowCount(self, parent: Index = NO_PARENT) -> int:
         return len(self.order)
 
-    def columnCount(self, parent: Index = _NO_PARENT) -> int:
+    def columnCount(self, parent: Index = NO_PARENT) -> int:
         return len(_COLUMNS)
 
     def data(self, index: Index, role: int = _Role.DisplayRole) -> Any:

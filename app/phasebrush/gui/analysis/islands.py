@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 
 from phasebrush.arrays import Mask
 from phasebrush.compute import Job
+from phasebrush.files.wording import plural
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.survey import Survey, survey
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.measure.rules import Position, Rejection
 
 TAB = "Islands"
@@ -81,7 +81,7 @@ class Islands(QObject):
             old, new = found
             if now := self._workspace.project.by_id.get(field.id):
                 rejected = tuple(dict.fromkeys([*(each for each in now.rejected if each not in old), *new]))
-                name = f"{'Reject' if rejecting else 'Restore'} {counted(len(indices), 'island')}"
+                name = f"{'Reject' if rejecting else 'Restore'} {plural(len(indices), 'island')}"
                 self._workspace.change_fields(name, [field.id], rejected=rejected)
 
         self._window.tasks.run("Rejecting islands" if rejecting else "Restoring islands", find, apply)

@@ -6,13 +6,12 @@ import numpy as np
 from PySide6.QtCore import QRectF
 
 from phasebrush.arrays import Mask
-from phasebrush.files.export.figures import figure_text
+from phasebrush.files.wording import figure_text, whole_text
 from phasebrush.gui.analysis.island_table import DIAMETER, IslandTableView
 from phasebrush.gui.analysis.islands import Islands
 from phasebrush.gui.analysis.plots import Histogram
 from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import grouped
 from phasebrush.measure.results import Measurement
 from phasebrush.project.summary import record_of
 
@@ -72,7 +71,7 @@ class IslandsTab(Tab):
         else:
             self.set_caption(describe(shown.measured.measurement), final=current)
             self.set_state(
-                PROVISIONAL if not current else f"{grouped(chosen)} selected" if chosen else "", final=current
+                PROVISIONAL if not current else f"{whole_text(chosen)} selected" if chosen else "", final=current
             )
 
     def _pick(self, selected: Mask, island: int) -> None:
@@ -101,6 +100,6 @@ def describe(measurement: Measurement) -> str:
             f"{figure_text(islands.density)} per {measurement.density_unit}",
             f"{',  '.join(sizes)} {unit}",
             f"mean free path {figure_text(islands.mean_free_path)} {unit}",
-            f"{grouped(islands.cut)} cut",
+            f"{whole_text(islands.cut)} cut",
         ]
     )

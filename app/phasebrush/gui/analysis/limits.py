@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 
-from PySide6.QtWidgets import QDialog, QDialogButtonBox
+from PySide6.QtWidgets import QDialog
 
 from phasebrush.errors import InputError
 from phasebrush.gui.analysis.inputs import NumberEdit
 from phasebrush.gui.analysis.numbers import as_typed, parse_number
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.widgets import column, form, label, row
+from phasebrush.gui.widgets import column, form, label, ok_or_cancel, row
 from phasebrush.measure.rules import Limit, class_name
 from phasebrush.project.project import Project
 
@@ -41,9 +41,7 @@ class LimitsDialog(QDialog):
             entries.append((name, row(least, label("to", "muted"), greatest, label(f"% of {whole}", "muted"), None)))
         self.problem = label(role="bad", wrap=True)
         self.problem.hide()
-        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel)
-        buttons.accepted.connect(self._apply)
-        buttons.rejected.connect(self.reject)
+        buttons = ok_or_cancel(self, self._apply)
         self.finished.connect(self.deleteLater)
         hint = label("Each zone's mean is checked against your lab's own limits, here and in the report.", "muted")
         self.setLayout(column(hint, form(*entries), self.problem, buttons, spacing=12, margins=(18, 16, 18, 16)))

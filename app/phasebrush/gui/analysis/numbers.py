@@ -1,13 +1,8 @@
-"""Numbers as the user reads and types them."""
+"""Numbers as the user types them."""
 
 import re
 
 from phasebrush.errors import InputError
-from phasebrush.files.export.figures import UNKNOWN
-
-
-def fixed(value: float | None, decimals: int = 2) -> str:
-    return UNKNOWN if value is None else f"{value:.{decimals}f}"
 
 
 def as_typed(value: float | None) -> str:

@@ -3,15 +3,14 @@
 from dataclasses import replace
 from pathlib import Path
 
-from PySide6.QtCore import QObject, QUrl
-from PySide6.QtGui import QDesktopServices
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QBoxLayout, QDialogButtonBox
 
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
-from phasebrush.gui.dialogs import choose_new_file, guarded
+from phasebrush.gui.dialogs import choose_new_file, guarded, open_outside
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine
+from phasebrush.gui.notes import Note, NoteLine
 from phasebrush.gui.projects.specimen import SpecimenDialog
 from phasebrush.gui.widgets import column
 from phasebrush.project.project import Project
@@ -71,13 +70,13 @@ class Reporting(QObject):
         self._window.say(f"Wrote {path}. File › Open the Last Report shows it.")
 
     def _open_last(self) -> None:
-        QDesktopServices.openUrl(QUrl.fromLocalFile(self._last))
+        open_outside(self._last)
 
 
 def _loose_ends(project: Project) -> list[Note]:
     fields, notes = project.fields, []
     if unscaled := sum(not field.pixel_size_um for field in fields):
-        notes.append(Note(f"Fields without a scale: {unscaled} of {len(fields)}.", "warning", "alert-outline"))
+        notes.append(Note.warning(f"Fields without a scale: {unscaled} of {len(fields)}."))
     if unreviewed := sum(not project.is_reviewed(field) for field in fields):
         notes.append(Note(f"Fields not marked as reviewed: {unreviewed} of {len(fields)}."))
     if not any(field.point_count and field.point_count.finished for field in fields):

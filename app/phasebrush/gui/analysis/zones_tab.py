@@ -7,15 +7,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QScrollArea
 
-from phasebrush.files.export.figures import UNKNOWN, figure_text
+from phasebrush.files.wording import UNKNOWN, figure_text, fixed, plural, whole_text
 from phasebrush.gui.analysis.figure_table import FigureTable, Line
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.limits import LimitsDialog, limited_quantity
-from phasebrush.gui.analysis.numbers import fixed
 from phasebrush.gui.analysis.plots import RunningPlot
 from phasebrush.gui.analysis.tab import PROVISIONAL, Tab
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, NoteLine, counted, grouped
+from phasebrush.gui.notes import Note, NoteLine
 from phasebrush.gui.widgets import STRETCH, button, column, framed
 from phasebrush.measure.statistics import AIM_RA, Summary
 from phasebrush.measure.zones import FieldRecord, Zone, review_order, summarise_zones
@@ -114,7 +113,7 @@ class ZonesTab(Tab):
             return
         final = not made.outdated and made.project.entries() == project.entries()
         failed = all(map(self._workspace.problem, made.outdated))
-        reason = f": {counted(len(made.outdated), 'field')} {'failed' if failed else 'to update'}"
+        reason = f": {plural(len(made.outdated), 'field')} {'failed' if failed else 'to update'}"
         name, whole = limited_quantity(made.project, None)
         self.set_caption(f"{name}, % of {whole}   ·   {made.project.rules}", final=final)
         self.set_state("" if final else PROVISIONAL + (reason if made.outdated else ""), final=final)
@@ -162,7 +161,7 @@ def _zone_line(zone: Zone, provisional: bool) -> Line:
     found, ink = zone.fraction, "muted" if provisional else "text"
     if found is None:
         return Line(zone.name, (zone.title, "0", *[UNKNOWN] * 5), (ink,) * 7)
-    more = UNKNOWN if found.more_fields is None else grouped(found.more_fields)
+    more = whole_text(found.more_fields)
     cells = zone.title, str(found.n), fixed(found.mean), fixed(found.s), fixed(found.ci), fixed(found.ra, 1), more
     mean_ink = "bad" if any(check.limit.class_number is None and not check.within for check in zone.limits) else ink
     return Line(zone.name, cells, (ink, ink, ink if provisional else mean_ink, ink, ink, ink, ink))
@@ -184,9 +183,9 @@ def _notes(project: Project, zone: Zone) -> list[Note]:
         text = f"Limit for {name}, {check.limit}: {fixed(check.summary.mean)} % is {check.verdict}."
         notes.append(Note(text, tone, "alert-outline" if icon == "alert" else f"{icon}-circle-outline"))
     if zone.fraction and zone.fraction.more_fields:
-        more = counted(zone.fraction.more_fields, "more field")
+        more = plural(zone.fraction.more_fields, "more field")
         notes.append(Note(f"{AIM_RA:g} %RA needs about {more}.", icon="image-plus-outline"))
-    notes += [Note(caution, "warning", "alert-outline") for caution in zone.cautions]
+    notes += [Note.warning(caution) for caution in zone.cautions]
     if zone.density:
         sizes = f"D50 {_mean(zone.d50)} {zone.unit}, mean free path {_mean(zone.mean_free_path)} {zone.unit}"
         notes.append(Note(f"{_mean(zone.density)} islands per {zone.density_unit}, {sizes}.", icon="ruler"))

@@ -10,9 +10,9 @@ from phasebrush.errors import InputError
 from phasebrush.files.grading_file import GRADER_SUFFIX, load_grader, save_grader
 from phasebrush.files.grading_sources import Source, find_sources, usual_table, with_table
 from phasebrush.files.grading_table import TABLE_SUFFIXES
+from phasebrush.files.wording import plural
 from phasebrush.gui.dialogs import ask, choose_file, choose_files, choose_folder, choose_new_file
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.replacing import run_export
 from phasebrush.project.grading import GradedImage
 from phasebrush.workspace import grading as work
@@ -122,4 +122,4 @@ class GradingFiles:
         self._run("Reading images", adding, self._window.bridge.report_skipped)
 
     def _table_read(self, named: int) -> None:
-        self._window.say(f"The table names {named} of {counted(len(self._workspace.project.grading.images), 'image')}.")
+        self._window.say(f"The table names {named} of {plural(len(self._workspace.project.grading.images), 'image')}.")

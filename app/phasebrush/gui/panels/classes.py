@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from phasebrush.gui.panels.result import grouped
+from phasebrush.files.wording import whole_text
 from phasebrush.gui.theme import icon
 from phasebrush.gui.widgets import Index, column
 from phasebrush.project.classes import PhaseClass
@@ -92,8 +92,8 @@ class ClassesPanel(QFrame):
                 item.setIcon(_EYE, icon("eye-outline" if row.shown else "eye-off-outline", "muted"))
                 item.setToolTip(_NAME, "Double-click the name to rename the class, or its colour to change that.")
                 item.setToolTip(_EYE, f"{'Hide' if row.shown else 'Show'} this class in the overlay")
-            item.setText(_PAINTED, grouped(row.painted))
-            item.setToolTip(_PAINTED, f"Pixels painted on all fields; {grouped(row.painted_here)} on this one")
+            item.setText(_PAINTED, whole_text(row.painted))
+            item.setToolTip(_PAINTED, f"Pixels painted on all fields; {whole_text(row.painted_here)} on this one")
             item.setText(_AREA, "–" if row.area_percent is None else f"{row.area_percent:.2f} %")
             if row.phase.number == chosen and not item.isSelected():
                 self.list.setCurrentItem(item)

@@ -11,9 +11,9 @@ from PySide6.QtWidgets import QApplication
 from phasebrush.errors import InputError
 from phasebrush.files.project_file import PROJECT_SUFFIX, is_project
 from phasebrush.files.recovery import Unsaved
+from phasebrush.files.wording import plural
 from phasebrush.gui.dialogs import ask, choose_file, choose_new_file, guarded
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.projects.fields import FieldActions
 from phasebrush.gui.projects.models import ModelActions
 from phasebrush.gui.projects.recent import RecentProjects
@@ -170,6 +170,6 @@ def _describe(unsaved: Unsaved) -> str:
     project = unsaved.path.name if unsaved.path else "a project that was never saved"
     when = time.strftime("%Y-%m-%d at %H:%M", time.localtime(unsaved.written))
     return (
-        f"phasebrush stopped with unsaved work on {project} ({counted(unsaved.images, 'image')}), "
+        f"phasebrush stopped with unsaved work on {project} ({plural(unsaved.images, 'image')}), "
         f"last changed on {when}. Recover it?"
     )

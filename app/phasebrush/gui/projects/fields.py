@@ -6,9 +6,9 @@ from itertools import filterfalse
 from PySide6.QtCore import QObject, QPoint, Qt
 from PySide6.QtWidgets import QInputDialog, QMenu
 
+from phasebrush.files.wording import plural
 from phasebrush.gui.dialogs import guarded
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.projects.field_list import FieldPanel
 from phasebrush.gui.widgets import tool_button
 from phasebrush.project import edits
@@ -66,7 +66,7 @@ class FieldActions(QObject):
     def _set_zone(self) -> None:
         ids, project = self.panel.chosen_ids(), self._workspace.project
         zones = list(dict.fromkeys(filter(None, [project.field(ids[0]).zone, *project.zones, *_USUAL_ZONES])))
-        caption = f"Choose or type the zone of {counted(len(ids), 'field')} (empty for none):"
+        caption = f"Choose or type the zone of {plural(len(ids), 'field')} (empty for none):"
         zone, accepted = QInputDialog.getItem(self._window, "Set zone", caption, zones)
         if accepted:
             self._workspace.edit("Set zone", lambda project: edits.set_zone(project, ids, zone))
@@ -86,6 +86,6 @@ class FieldActions(QObject):
 
     def _remove(self) -> None:
         ids = self.panel.chosen_ids()
-        what = counted(len(ids), "field")
+        what = plural(len(ids), "field")
         self._workspace.edit(f"Remove {what}", lambda project: edits.remove_fields(project, ids))
         self._window.say(f"Removed {what} from the project. Undo reverses it.")

@@ -13,9 +13,9 @@ from PySide6.QtWidgets import QCheckBox, QDialog, QDialogButtonBox, QLineEdit, Q
 from phasebrush.compute import Job
 from phasebrush.errors import InputError
 from phasebrush.files.export_choices import LABELS, Choices
+from phasebrush.files.wording import plural
 from phasebrush.gui.dialogs import choose_folder, guarded, open_outside, typed_folder
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.replacing import run_export
 from phasebrush.gui.settings import recall, remember
 from phasebrush.gui.widgets import button, column, label, row
@@ -58,7 +58,7 @@ class ExportDialog(QDialog):
         buttons.rejected.connect(self.reject)
         self.setLayout(
             column(
-                label(f"Export {counted(len(window.workspace.project.fields), 'field')} to this folder", "heading"),
+                label(f"Export {plural(len(window.workspace.project.fields), 'field')} to this folder", "heading"),
                 row(self.folder, button("Choose…", self._browse)),
                 6,
                 self.form,
@@ -119,7 +119,7 @@ class Exporting(QObject):
         def report(exported: Exported) -> None:
             self._folders = {opened: exported.folder}
             self._refresh()
-            written = f"Exported {counted(len(exported.files), 'file')} to {exported.folder}."
+            written = f"Exported {plural(len(exported.files), 'file')} to {exported.folder}."
             self._window.say(" ".join([written, *exported.notes]))
 
         run_export(self._window, "Exporting", work, report)

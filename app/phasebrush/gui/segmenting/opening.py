@@ -6,9 +6,9 @@ from functools import partial
 from PySide6.QtCore import QObject
 
 from phasebrush.files.label_images import read_strokes, read_truth
+from phasebrush.files.wording import plural
 from phasebrush.gui.dialogs import choose_file, choose_files, choose_folder
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.marks import Marks
 from phasebrush.project import edits
 from phasebrush.project.field import Field
@@ -63,7 +63,7 @@ class Opening(QObject):
             if now := self._workspace.project.by_id.get(field.id):
                 self._workspace.set_strokes(title, field.id, now.strokes.covered_by(strokes))
                 names = self._workspace.project.names
-                found = ", ".join(f"{counted(count, 'pixel')} of {names[k]}" for k, count in strokes.counts.items())
+                found = ", ".join(f"{plural(count, 'pixel')} of {names[k]}" for k, count in strokes.counts.items())
                 self._window.say(f"Imported {found}." if found else f"Nothing is painted in {path.name}.")
 
         self._window.tasks.run("Importing", lambda job: Marks.from_dense(read(path, field.shape, colours)), add)

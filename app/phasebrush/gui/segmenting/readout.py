@@ -5,8 +5,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject
 
 from phasebrush import __version__
+from phasebrush.files.wording import plural
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import Note, Readout, counted
+from phasebrush.gui.notes import Note
+from phasebrush.gui.panels.result import Readout
 from phasebrush.gui.settings import recall, remember
 from phasebrush.measure.rules import class_name
 from phasebrush.project.summary import record_of
@@ -72,13 +74,13 @@ def readout(workspace: Workspace, status: Status) -> Readout:
         denominator,
         current,
         _trend(workspace.recent_percentages) if not project.loaded_model else None,
-        Note(warning, "warning", "alert-outline") if warning else None,
+        Note.warning(warning) if warning else None,
     )
 
 
 def _state(status: Status) -> Note:
     if status.state is State.CURRENT:
-        others = f"; {counted(status.waiting, 'field')} to go" if status.waiting else ""
+        others = f"; {plural(status.waiting, 'field')} to go" if status.waiting else ""
         return Note(status.message + others, "good", "check-circle-outline")
     if status.state is State.FAILED:
         return Note(status.message, "bad", "alert-circle-outline")

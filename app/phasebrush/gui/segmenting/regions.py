@@ -8,12 +8,12 @@ from PySide6.QtWidgets import QCheckBox
 
 from phasebrush.arrays import Window
 from phasebrush.errors import InputError
+from phasebrush.files.wording import plural
 from phasebrush.gui.canvas.layers import Layer, colour_table
 from phasebrush.gui.canvas.tools import BrushTool, PolygonTool, RectangleTool
 from phasebrush.gui.dialogs import guarded
 from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.menus import plain
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.segmenting.painting import Painting
 from phasebrush.gui.widgets import Choice, framed, row
 from phasebrush.marks import Marks
@@ -127,5 +127,5 @@ class Regions(QObject):
         self._workspace.edit(name, lambda project: change_each(project, changes))
         if everywhere:
             others = len(fields) - len(targets)
-            left_out = f"; {counted(others, 'field')} of another size stayed unchanged" if others else ""
-            self._window.say(f"Applied to {counted(len(targets), 'field')}{left_out}.")
+            left_out = f"; {plural(others, 'field')} of another size stayed unchanged" if others else ""
+            self._window.say(f"Applied to {plural(len(targets), 'field')}{left_out}.")

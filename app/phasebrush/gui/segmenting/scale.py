@@ -2,9 +2,9 @@
 
 from PySide6.QtCore import QObject
 
+from phasebrush.files.wording import plural
 from phasebrush.gui.canvas.tools import RulerTool, Tool
 from phasebrush.gui.main_window import MainWindow
-from phasebrush.gui.panels.result import counted
 from phasebrush.gui.panels.scale import ScalePanel, describe_scale
 from phasebrush.gui.segmenting.scale_dialog import Calibration, ScaleDialog
 from phasebrush.project.field import Field
@@ -57,7 +57,7 @@ class Scale(QObject):
         size, ids = calibration.pixel_size_um, [field.id for field in calibration.fields]
         self._workspace.change_fields("Set scale", ids, pixel_size_um=size, scale_source=calibration.source)
         self._window.page.choose_tool(self._tool_before)
-        self._window.say(f"{describe_scale(size)} on {counted(len(ids), 'field')}.")
+        self._window.say(f"{describe_scale(size)} on {plural(len(ids), 'field')}.")
 
     def _remove_scale(self) -> None:
         if field := self._workspace.field:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QDialog, QLayout, QLineEdit, QWidget
 
 from phasebrush.errors import InputError
 from phasebrush.files.lengths import format_length, parse_length
-from phasebrush.gui.panels.result import counted
+from phasebrush.files.wording import plural
 from phasebrush.gui.panels.scale import describe_scale
 from phasebrush.gui.segmenting.objectives import Objective, forget_objective, save_objective, saved_objectives
 from phasebrush.gui.theme import set_role
@@ -129,8 +129,8 @@ def _cautions(calibration: Calibration, columns: int) -> str:
     replaced = sum(not math.isclose(size, calibration.pixel_size_um, rel_tol=0.02) for size in sizes)
     resized = sum(field.shape[1] != columns for field in calibration.fields)
     cautions = [
-        f"This replaces a different scale on {counted(replaced, 'field')}." if replaced else "",
-        f"The scale is for images {columns} pixels wide, unlike {counted(resized, 'field')} here: "
+        f"This replaces a different scale on {plural(replaced, 'field')}." if replaced else "",
+        f"The scale is for images {columns} pixels wide, unlike {plural(resized, 'field')} here: "
         "it is wrong for an image that was resized or taken at another camera resolution."
         if resized
         else "",

@@ -1,17 +1,9 @@
-"""Numbers as the report prints them."""
+"""Numbers and lists as the window, the report and messages print them."""
 
 import math
-
-from phasebrush.measure.statistics import Summary
+from collections.abc import Sequence
 
 UNKNOWN = "–"
-
-
-def statistics_text(summary: Summary | None) -> tuple[str, ...]:
-    if summary is None:
-        return "0", UNKNOWN, UNKNOWN, UNKNOWN, UNKNOWN
-    mean, s, ci = (figure_text(value, summary.mean) for value in (summary.mean, summary.s, summary.ci))
-    return str(summary.n), mean, s, ci if summary.ci is None else f"± {ci}", figure_text(summary.ra, 100)
 
 
 def figure_text(value: float | None, size: float | None = None) -> str:
@@ -23,8 +15,8 @@ def figure_text(value: float | None, size: float | None = None) -> str:
     return _grouped(f"{round(value, decimals):,.{max(decimals, 0)}f}")
 
 
-def percent_text(value: float | None) -> str:
-    return UNKNOWN if value is None else f"{value:.2f}"
+def fixed(value: float | None, decimals: int = 2) -> str:
+    return UNKNOWN if value is None else f"{value:.{decimals}f}"
 
 
 def whole_text(value: int | None) -> str:
@@ -32,8 +24,13 @@ def whole_text(value: int | None) -> str:
 
 
 def _grouped(digits: str) -> str:
+    """With spaces between the thousands, since a comma is a decimal mark in many labs."""
     return digits.replace(",", "\N{NARROW NO-BREAK SPACE}")
 
 
 def plural(count: int, noun: str) -> str:
     return f"{whole_text(count)} {noun}{'' if count == 1 else 's'}"
+
+
+def first_few(names: Sequence[object], most: int) -> str:
+    return ", ".join(map(str, names[:most])) + (f" and {len(names) - most} more" if len(names) > most else "")
