@@ -14,7 +14,8 @@ from phasebrush.files.grading_file import load_grader, save_grader
 from phasebrush.files.grading_sources import find_sources
 from phasebrush.grade.grader import train_grader
 from phasebrush.grade.method import PRESET_GRADES
-from phasebrush.workspace.grading import add_sources, catch_up
+from phasebrush.workspace.grading import catch_up
+from phasebrush.workspace.grading_adding import add_sources
 from phasebrush.workspace.workspace import Workspace
 from tests.grade.examples import graded, new, write_folders
 

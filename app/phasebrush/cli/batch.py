@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from phasebrush.cli import options
+from phasebrush.cli.printout import print_results
 from phasebrush.cli.progress import progress_bar, warn
 
 
@@ -37,7 +38,7 @@ def run(arguments: argparse.Namespace) -> int:
             lambda why: warn(f"phasebrush: skipped: {why}"),
         )
     print(f"Measured {len(exported.records)} (resumed {exported.resumed}), skipped {len(exported.failures)}")
-    options.print_results(project, exported)
+    print_results(project, exported)
     return 1 if exported.failures else 0
 
 

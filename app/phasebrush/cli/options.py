@@ -1,9 +1,8 @@
-"""The options and the printout that `segment` and `batch` share."""
+"""The options that `segment` and `batch` share."""
 
 from __future__ import annotations
 
 import argparse
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, replace
@@ -13,13 +12,12 @@ from typing import TYPE_CHECKING, Any
 from phasebrush.errors import InputError
 from phasebrush.files.export_choices import Choices, Conflict
 from phasebrush.files.lengths import parse_length
-from phasebrush.measure.rules import SHAPES, Rules, class_name
+from phasebrush.measure.rules import SHAPES, Rules
 from phasebrush.project.specimen import LABELS, Specimen
 
 if TYPE_CHECKING:
     from phasebrush.project.project import Project
     from phasebrush.workspace.batch import Reading
-    from phasebrush.workspace.exporting import Exported
 
 _ON_OR_OFF = argparse.BooleanOptionalAction
 
@@ -90,26 +88,6 @@ def offering_overwrite() -> Iterator[None]:
         yield
     except Conflict as error:
         raise InputError(f"{str(error).removesuffix('.')}: write elsewhere, or add --overwrite.") from error
-
-
-def print_results(project: Project, exported: Exported) -> None:
-    rules = project.rules
-    measured, whole = class_name(project.names, rules.measured_class), rules.describe_denominator(project.names)
-    for zone in exported.zones:
-        title = zone.name or (zone.fields[0].name if len(zone.fields) == 1 else "")
-        lead = f"{title}: " if title else ""
-        if (fraction := zone.fraction) and fraction.ci is not None:
-            accuracy = "" if fraction.ra is None else f", {fraction.ra:.1f} %RA"
-            spread = f"(95 % interval, {fraction.n} fields{accuracy})"
-            print(f"{lead}{measured} islands are {fraction.mean:.2f} ± {fraction.ci:.2f} % of {whole} {spread}")
-        elif fraction:
-            count = sum(field.measurement.islands.count for field in zone.fields if field.measurement.islands)
-            print(f"{lead}{measured} islands are {fraction.mean:.2f} % of {whole} (count {count})")
-        for caution in zone.cautions:
-            print(f"Caution: {lead}{caution}", file=sys.stderr)
-    for note in exported.notes:
-        print(note, file=sys.stderr)
-    print(f"Results are in {exported.folder}")
 
 
 def _given(arguments: argparse.Namespace, prefix: str, names: list[str]) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from phasebrush.cli import options
+from phasebrush.cli.printout import print_results
 from phasebrush.errors import InputError
 
 
@@ -63,5 +64,5 @@ def run(arguments: argparse.Namespace) -> int:
             exported = write_all(project, [source], output, options.choices(arguments), UNWATCHED)
             if file:
                 write_model(file, project.bundle())
-    options.print_results(project, exported)
+    print_results(project, exported)
     return 0

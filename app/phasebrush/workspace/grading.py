@@ -1,101 +1,33 @@
-"""Adding images to the grading workspace, and keeping its results up to date. Call these off the window's thread."""
+"""Editing the grading workspace, and keeping its results up to date. Call these off the window's thread."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from phasebrush.compute import CORES, UNWATCHED, Job, parallel_map
 from phasebrush.errors import Cancelled, InputError
 from phasebrush.files.grading_export import GradingRecord, export_grading
-from phasebrush.files.grading_sources import Source
-from phasebrush.files.grading_table import match_entries, read_table
 from phasebrush.grade.compare import compare
 from phasebrush.grade.duplicates import first_copies
 from phasebrush.grade.grader import Grader
 from phasebrush.grade.method import EDITION, LEAST_SIDE
 from phasebrush.marks import Marks
-from phasebrush.micrograph import as_micrograph
 from phasebrush.project.field import Field
-from phasebrush.project.grading import GradedImage, Grading, GradingResults
+from phasebrush.project.grading import Grading, GradingResults
 from phasebrush.project.project import Project
 from phasebrush.workspace.editor import Editor
-from phasebrush.workspace.workspace import Workspace
 
-_BATCH = 8 * CORES  # images between two updates of the project
+BATCH = 8 * CORES  # images between two updates of the project
 
 
 def edit_grading(editor: Editor, name: str, edit: Callable[[Grading], Grading], merge: object = None) -> None:
     editor.edit(name, lambda project: replace(project, grading=edit(project.grading)), merge=merge)
 
 
-def add_sources(workspace: Workspace, sources: Sequence[Source], job: Job = UNWATCHED) -> list[str]:
-    """Add images as one undo step. Returns a sentence for each that was left out."""
-    job, step, skipped = _while_open(workspace, job), object(), []
-    for start in range(0, len(sources), _BATCH):
-        job.progress(start, len(sources))
-        read = [each for pages in parallel_map(partial(_read, job), sources[start : start + _BATCH]) for each in pages]
-        skipped += [each for each in read if isinstance(each, str)]
-        skipped += add_images(workspace, [each for each in read if not isinstance(each, str)], job, step)
-    return skipped
-
-
-def add_images(
-    workspace: Workspace, images: Iterable[GradedImage], job: Job = UNWATCHED, step: object = None
-) -> list[str]:
-    """Add those that are not there yet under the same name. Returns a sentence for each of the others."""
-    present = {(image.field.picture.digest, image.field.name) for image in workspace.project.grading.images}
-    new, skipped = [], []
-    for image in images:
-        if (
-            image.field.picture.digest,
-            image.field.name,
-        ) in present or image.field.id in workspace.project.grading.by_id:
-            skipped.append(f"{image.field.name} is in the project already.")
-        else:
-            workspace.keep(image.field.picture)
-            new.append(image)
-    job.check()
-    edit_grading(workspace, "Add images", lambda grading: grading.with_images(new), step)
-    return skipped
-
-
-def add_sample(workspace: Workspace, job: Job = UNWATCHED) -> list[str]:
-    from phasebrush.synthetic.grains import graded_fields, new_fields
-
-    job, step, skipped = _while_open(workspace, job), object(), []
-    for fields, graded in ((graded_fields(), True), (new_fields(), False)):
-        images = []
-        for made in fields:
-            job.check()
-            field = Field.from_micrograph(made.name, as_micrograph(made.pixels))
-            images.append(GradedImage(field, made.grade if graded else "", made.specimen))
-        skipped += add_images(workspace, images, job, step)
-    return skipped
-
-
-def apply_table(editor: Editor, table: Path) -> int:
-    """Take specimens, and grades where it has any, from a table. Returns how many images it names."""
-    images = editor.project.grading.images
-    entries = match_entries(read_table(table), [image.file or image.field.name for image in images], table.name)
-    named = {image.field.id: entry for image, entry in zip(images, entries, strict=True) if entry}
-
-    def updated(image: GradedImage) -> GradedImage:
-        entry = named.get(image.field.id)
-        return (
-            replace(image, specimen=entry.specimen or image.specimen, grade=entry.grade or image.grade)
-            if entry
-            else image
-        )
-
-    edit_grading(editor, "Read table", lambda grading: grading.showing(map(updated, grading.images)))
-    return len(named)
-
-
 def catch_up(editor: Editor, job: Job = UNWATCHED) -> Project:
     """Describe, train and grade until the results are current, following any edits that are made meanwhile."""
-    job = _while_open(editor, job)
+    job = while_open(editor, job)
     while not (project := editor.project).grading_results.is_current(project.grading):
         results = _described(editor, project, job)
         with suppress(Cancelled):  # by an edit that has overtaken it; the job's own end shows at the next round
@@ -104,7 +36,7 @@ def catch_up(editor: Editor, job: Job = UNWATCHED) -> Project:
 
 
 def compare_methods(editor: Editor, job: Job = UNWATCHED) -> None:
-    job, project = _while_open(editor, job), editor.project
+    job, project = while_open(editor, job), editor.project
     grading = project.grading
     comparison = compare(_described(editor, project, job).examples(grading), grading.grades, job=job)
     _store(editor, job, comparison=comparison, comparison_key=grading.examples_key)
@@ -153,21 +85,6 @@ def record_of(project: Project) -> GradingRecord:
     )
 
 
-def _read(job: Job, source: Source) -> list[GradedImage | str]:
-    from phasebrush.grade.describe import specimen_window
-
-    job.check()
-    images: list[GradedImage | str] = []
-    try:
-        for name, micrograph in source.pages():
-            specimen_window(micrograph.excluded, name)
-            file = "/".join(source.path.absolute().parts[-3:])
-            images.append(GradedImage(Field.from_micrograph(name, micrograph), source.grade, source.specimen, file))
-    except InputError as error:
-        images.append(str(error))
-    return images
-
-
 def _described(editor: Editor, project: Project, job: Job) -> GradingResults:
     """The results with a description of each of the project's images and no other. New ones are stored as they come."""
     from phasebrush.grade.describe import describe
@@ -176,9 +93,9 @@ def _described(editor: Editor, project: Project, job: Job) -> GradingResults:
     results, images = project.grading_results, project.grading.images
     known = {image.field.image_key: found for image in images if (found := results.description(image))}
     missing = [image.field for image in images if image.field.image_key not in known]
-    for start in range(0, len(missing), _BATCH):
+    for start in range(0, len(missing), BATCH):
         job.progress(start, len(missing))
-        fields = missing[start : start + _BATCH]
+        fields = missing[start : start + BATCH]
         described = parallel_map(lambda field: describe(field.micrograph(), job, field.name), fields)
         known = known | {field.image_key: each for field, each in zip(fields, described, strict=True)}
         with editor.lock:
@@ -212,7 +129,7 @@ def _store(editor: Editor, job: Job, **computed: object) -> None:
     editor.amend(stored)
 
 
-def _while_open(editor: Editor, job: Job) -> Job:
+def while_open(editor: Editor, job: Job) -> Job:
     opened = editor.opened
     return _until(job, lambda: editor.opened != opened)
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QPainter, QPainterPath
 
 from phasebrush.arrays import Labels, Mask
+from phasebrush.features.tiles import grown
 from phasebrush.gui.analysis.islands import TAB, Islands
 from phasebrush.gui.analysis.latest import Latest
 from phasebrush.gui.analysis.survey import DROPPED_INK, FILLED_INK, REJECTED_INK, SEAM_INK
@@ -125,8 +126,8 @@ class IslandsOnCanvas(QObject):
         height, width = shown.islands.shape
         if not (0 <= row < height and 0 <= column < width):
             return None
-        top, left = max(row - reach, 0), max(column - reach, 0)
-        window = slice(top, min(row + reach + 1, height)), slice(left, min(column + reach + 1, width))
+        window = grown(np.s_[row : row + 1, column : column + 1], reach, shown.islands.shape)
+        top, left = window[0].start, window[1].start
         rows, columns = np.nonzero(shown.islands.counted(window) | shown.islands.dropped(window))
         if not len(rows):
             return None

@@ -7,8 +7,8 @@ from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QSplitter, QStackedWidget
 
 from phasebrush.grade.method import GradingMethod
-from phasebrush.gui.grading.cards import cards_of
-from phasebrush.gui.grading.gallery import Card, Gallery
+from phasebrush.gui.grading.cards import Card, cards_of
+from phasebrush.gui.grading.gallery import Gallery
 from phasebrush.gui.grading.inspector import Inspector
 from phasebrush.gui.grading.side_panel import SidePanel
 from phasebrush.gui.grading.tables import CompareView, SpecimensView

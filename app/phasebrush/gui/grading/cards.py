@@ -1,8 +1,31 @@
 """What the gallery shows of a project."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
+
 from phasebrush.grade.summary import Finding
-from phasebrush.gui.grading.gallery import Card, grade_colour
+from phasebrush.project.grading import GradedImage
 from phasebrush.project.project import Project
+
+_COLOURS = ("#56b4e9", "#e3d320", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
+
+
+@dataclass(frozen=True, slots=True)
+class Card:
+    image: GradedImage
+    finding: Finding
+    colour: str  # of its grade; empty without one
+    provisional: bool  # the verdict is that of an earlier grader
+    copy_of: str  # the name of another image of the same field
+    similar: Sequence[GradedImage]
+
+    @property
+    def id(self) -> str:
+        return self.image.field.id
+
+
+def grade_colour(grades: Sequence[str], grade: str) -> str:
+    return _COLOURS[grades.index(grade) % len(_COLOURS)] if grade in grades else ""
 
 
 def cards_of(project: Project) -> list[Card]:

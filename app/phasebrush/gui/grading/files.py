@@ -16,6 +16,7 @@ from phasebrush.gui.main_window import MainWindow
 from phasebrush.gui.replacing import run_export
 from phasebrush.project.grading import GradedImage
 from phasebrush.workspace import grading as work
+from phasebrush.workspace.grading_adding import add_images, add_sample, add_sources, apply_table
 
 _FOLDERS_NAMED = 4
 _GRADERS = f"phasebrush graders (*{GRADER_SUFFIX})"
@@ -45,16 +46,16 @@ class GradingFiles:
         if others := [path for path in paths if path not in tables]:
             self._run("Looking for images", partial(self._list, others, tables), self._name_folders)
         elif tables:
-            self._run("Reading the table", lambda _: work.apply_table(self._workspace, tables[0]), self._table_read)
+            self._run("Reading the table", lambda _: apply_table(self._workspace, tables[0]), self._table_read)
 
     def add_sample(self) -> None:
-        self._add(partial(work.add_sample, self._workspace))
+        self._add(partial(add_sample, self._workspace))
 
     def add_fields(self) -> None:
         """The fields of the other workspace, with their exclusions and scale as they are now."""
         project = self._workspace.project
         images = [GradedImage(field, specimen=project.specimen.name) for field in project.fields]
-        self._add(partial(work.add_images, self._workspace, images))
+        self._add(partial(add_images, self._workspace, images))
 
     def export(self) -> None:
         if folder := choose_folder(self._window, "Export grades to a folder"):
@@ -116,7 +117,7 @@ class GradingFiles:
                 sources = [
                     each if each.grade else replace(each, specimen=each.specimen or each.folder) for each in sources
                 ]
-        self._add(partial(work.add_sources, self._workspace, sources))
+        self._add(partial(add_sources, self._workspace, sources))
 
     def _add(self, adding: Callable[[Job], list[str]]) -> None:
         self._run("Reading images", adding, self._window.bridge.report_skipped)

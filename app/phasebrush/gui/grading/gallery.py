@@ -1,8 +1,5 @@
 """The images as cards: those that the grader is least certain of first, then the user's own by grade."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-
 from PySide6.QtCore import (
     QAbstractListModel,
     QItemSelection,
@@ -17,34 +14,14 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen, QPixmap, QPixmapCache
 from PySide6.QtWidgets import QListView, QStyle, QStyledItemDelegate, QStyleOptionViewItem
 
 from phasebrush.files.grading_text import basis, confidence_text
-from phasebrush.grade.summary import Finding
+from phasebrush.gui.grading.cards import Card
 from phasebrush.gui.theme import theme
 from phasebrush.gui.thumbnail import fitted_in, thumbnail_image
 from phasebrush.gui.widgets import Index
-from phasebrush.project.grading import GradedImage
 from phasebrush.project.picture import Picture
 
 _PICTURE = QSize(152, 114)
 _PAD = 8
-_COLOURS = ("#56b4e9", "#e3d320", "#e69f00", "#cc79a7", "#3dc79a", "#f2825a", "#b3a2f5", "#c9c9c9")  # colour-blind safe
-
-
-@dataclass(frozen=True, slots=True)
-class Card:
-    image: GradedImage
-    finding: Finding
-    colour: str  # of its grade; empty without one
-    provisional: bool  # the verdict is that of an earlier grader
-    copy_of: str  # the name of another image of the same field
-    similar: Sequence[GradedImage]
-
-    @property
-    def id(self) -> str:
-        return self.image.field.id
-
-
-def grade_colour(grades: Sequence[str], grade: str) -> str:
-    return _COLOURS[grades.index(grade) % len(_COLOURS)] if grade in grades else ""
 
 
 def thumbnail(picture: Picture) -> QPixmap:

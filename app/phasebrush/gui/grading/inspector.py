@@ -13,7 +13,8 @@ from phasebrush.grade.grader import SIMILAR
 from phasebrush.gui.canvas.backdrop import Backdrop
 from phasebrush.gui.canvas.canvas import Canvas
 from phasebrush.gui.canvas.layers import Layer, colour_table
-from phasebrush.gui.grading.gallery import Card, thumbnail
+from phasebrush.gui.grading.cards import Card
+from phasebrush.gui.grading.gallery import thumbnail
 from phasebrush.gui.menus import literal
 from phasebrush.gui.tasks import Task, Tasks
 from phasebrush.gui.theme import set_role

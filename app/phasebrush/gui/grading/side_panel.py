@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QComboBox, QFrame, QHeaderView, QTreeWidget, QTree
 
 from phasebrush.files.grading_text import training_text
 from phasebrush.grade.method import CLASSIFIERS, DESCRIPTORS, PRESET_GRADES
-from phasebrush.gui.grading.gallery import grade_colour
+from phasebrush.gui.grading.cards import grade_colour
 from phasebrush.gui.grading.trainer import Trainer
 from phasebrush.gui.theme import set_role
 from phasebrush.gui.widgets import STRETCH, button, column, label, row

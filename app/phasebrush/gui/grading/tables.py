@@ -9,7 +9,7 @@ from phasebrush.files import grading_text as text
 from phasebrush.grade.compare import Comparison
 from phasebrush.grade.method import GradingMethod
 from phasebrush.grade.summary import summarise
-from phasebrush.gui.grading.gallery import Card
+from phasebrush.gui.grading.cards import Card
 from phasebrush.gui.theme import set_role
 from phasebrush.gui.widgets import STRETCH, button, column, framed, label, row
 from phasebrush.project.grading import Grading

@@ -1,0 +1,32 @@
+"""What `segment` and `batch` print when they are done."""
+
+from __future__ import annotations
+
+import sys
+from typing import TYPE_CHECKING
+
+from phasebrush.measure.rules import class_name
+
+if TYPE_CHECKING:
+    from phasebrush.project.project import Project
+    from phasebrush.workspace.exporting import Exported
+
+
+def print_results(project: Project, exported: Exported) -> None:
+    rules = project.rules
+    measured, whole = class_name(project.names, rules.measured_class), rules.describe_denominator(project.names)
+    for zone in exported.zones:
+        title = zone.name or (zone.fields[0].name if len(zone.fields) == 1 else "")
+        lead = f"{title}: " if title else ""
+        if (fraction := zone.fraction) and fraction.ci is not None:
+            accuracy = "" if fraction.ra is None else f", {fraction.ra:.1f} %RA"
+            spread = f"(95 % interval, {fraction.n} fields{accuracy})"
+            print(f"{lead}{measured} islands are {fraction.mean:.2f} ± {fraction.ci:.2f} % of {whole} {spread}")
+        elif fraction:
+            count = sum(field.measurement.islands.count for field in zone.fields if field.measurement.islands)
+            print(f"{lead}{measured} islands are {fraction.mean:.2f} % of {whole} (count {count})")
+        for caution in zone.cautions:
+            print(f"Caution: {lead}{caution}", file=sys.stderr)
+    for note in exported.notes:
+        print(note, file=sys.stderr)
+    print(f"Results are in {exported.folder}")
