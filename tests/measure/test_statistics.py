@@ -155,6 +155,16 @@ def test_one_field_gets_wilsons_interval_and_equal_counts_claim_no_perfection():
     assert nothing.difference_interval[0] < -1
 
 
+def test_a_classifier_no_better_than_chance_fails_the_count_though_its_errors_cancel():
+    labels = np.ones((100, 100), np.uint8)
+    labels[:50] = 2
+    points = grid(Marks.empty(labels.shape), 100)
+    chance = compare([counted_field("a", PointCount(2, points, (1, 0) * 50), labels)])
+    right = compare([counted_field("a", PointCount(2, points, (1,) * 50 + (0,) * 50), labels)])
+    assert (chance.difference, chance.failed, right.failed) == (0, True, False)
+    assert "only 50 %" in chance.verdict
+
+
 def test_the_count_covers_the_truth_and_finds_a_biased_classifier():
     points = grid(Marks.empty((64, 64)), 49)
     covered, found = [], []

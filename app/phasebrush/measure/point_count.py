@@ -16,6 +16,7 @@ from phasebrush.measure.statistics import Summary, summarise
 GRID_SIZES = (16, 25, 49, 100)
 ON, BOUNDARY, OFF = 1.0, 0.5, 0.0
 _Z = 1.959964
+_LEAST_AGREEMENT = 80  # percent of the points
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +50,19 @@ class Comparison:
         return not self.difference_interval[0] <= 0 <= self.difference_interval[1]
 
     @property
+    def failed(self) -> bool:
+        """Errors that cancel leave no bias, but they also widen its interval until any bias would pass."""
+        return self.biased or self.agreed_percent < _LEAST_AGREEMENT
+
+    @property
     def verdict(self) -> str:
         low, high = self.difference_interval
         if self.biased:
             return f"The classifier finds {'more' if low > 0 else 'less'} of the class than the count does."
-        return f"The count shows no bias, but cannot rule out one of {low:+.1f} to {high:+.1f} percentage points."
+        bias = f"The classifier's bias may be anywhere from {low:+.1f} to {high:+.1f} percentage points."
+        if self.failed:
+            return f"The classifier and the count agree at only {self.agreed_percent:.0f} % of the points. {bias}"
+        return f"No bias is proven. {bias}"
 
 
 def grid(excluded: Marks, size: int) -> tuple[Position, ...]:

@@ -106,7 +106,7 @@ class Report:
         cautions += [
             f"Point count of {class_name(self._project.names, number)}, {self._title(zone)}: {count.verdict}"
             for (zone, number), count in self._counts.items()
-            if count.biased
+            if count.failed
         ]
         page.cautions([*cautions, *(f"Skipped: {why}" for why in self._skipped)])
 

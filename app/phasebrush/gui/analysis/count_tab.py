@@ -119,7 +119,7 @@ class Outcome(QWidget):
             figure.setText(value)
             figure.setEnabled(final or figure is self.figures["Manual"][0])
             detail.setText(interval)
-        self.verdict.set_note(Note.warning(found.verdict) if found.biased else Note(found.verdict))
+        self.verdict.set_note(Note.warning(found.verdict) if found.failed else Note(found.verdict))
 
 
 class CountTab(Tab):
