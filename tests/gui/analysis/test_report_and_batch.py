@@ -1,6 +1,7 @@
 import csv
 import threading
 
+import numpy as np
 import pytest
 from PIL import Image
 from pypdf import PdfReader
@@ -73,8 +74,18 @@ def test_a_batch_gives_the_windows_number_and_lists_what_it_skipped(user, dialog
     found = percentages(images.with_name("images results"))
     assert (len(found), found[0]) == (6, pytest.approx(user.workspace.result.figures.area_percent(2), abs=1e-3))
     assert dialog.isVisible()
-    assert dialog.state.note.text == "Measured 6 fields; skipped 1. Sizes are in pixels for 5 without a scale."
+    assert dialog.state.note.text.startswith("Measured 6 fields; skipped 1. Sizes are in pixels for 5 without a scale.")
     assert "torn.png" in dialog.skipped.item(0).text()
+
+
+def test_a_batch_warns_of_fields_that_the_model_does_not_know(user, dialog, images):
+    for seed in range(1, 6):
+        (images / f"{seed}.png").unlink()
+    Image.fromarray(np.random.default_rng(0).integers(0, 256, (128, 160), np.uint8)).save(images / "noise.png")
+    user.click(dialog.start)
+    user.wait()
+    assert dialog.state.note.tone == "warning"
+    assert "Check the overlays of 1 unlike" in dialog.state.note.text
 
 
 def test_a_batch_asks_before_it_replaces_a_file(user, dialog, tmp_path):

@@ -198,8 +198,10 @@ def _outcome(exported: Exported) -> Note:
     sentences = [f"Measured {plural(len(exported.records), 'field')}{resumed}{skipped}.", *exported.notes]
     if unscaled := sum(not record.measurement.pixel_size_um for record in exported.records):
         sentences.append(f"Sizes are in pixels for {unscaled} without a scale.")
+    if unfamiliar := sum(record.unfamiliar for record in exported.records):
+        sentences.append(f"Check the overlays of {unfamiliar} unlike those that the model learnt from: see fields.csv.")
     text = " ".join(sentences)
-    return Note.warning(text) if skipped else Note(text, "good", "check-circle-outline")
+    return Note.warning(text) if skipped or unfamiliar else Note(text, "good", "check-circle-outline")
 
 
 def _list(name: str) -> QListWidget:
