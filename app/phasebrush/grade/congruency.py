@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 from scipy import fft
+from skimage.filters import threshold_otsu
 
 from phasebrush.arrays import Array, Floats, Mask
 from phasebrush.compute import UNWATCHED, Job, kernel, parallel_map
@@ -35,8 +36,7 @@ def binarise(gray: Floats, measured: Mask) -> Floats:
     values = smooth[measured]
     low, span = values.min(), max(float(np.ptp(values)), 1e-12)
     levels = cv2.convertScaleAbs(smooth - low, alpha=255 / span)
-    threshold, _ = cv2.threshold(levels[measured], 0, 255, cv2.THRESH_OTSU)
-    binary: Floats = (levels > threshold) * np.float32(255)
+    binary: Floats = (levels > threshold_otsu(levels[measured])) * np.float32(255)
     binary[~measured] = binary[measured].mean()
     return binary
 
