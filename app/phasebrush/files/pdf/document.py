@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from io import BytesIO
 from typing import Any, BinaryIO
 
+from reportlab import rl_config
 from reportlab.lib.colors import HexColor
 from reportlab.lib.enums import TA_LEFT, TA_RIGHT
 from reportlab.lib.pagesizes import A4
@@ -24,6 +25,8 @@ from reportlab.platypus import (
 from phasebrush import __version__
 from phasebrush.compute import UNWATCHED, Job
 from phasebrush.files.pdf.text import BOLD, REGULAR, markup, needs_codes
+
+rl_config.useA85 = 0  # pictures stay binary: spelling them in ASCII took most of a report's time
 
 Block = Any  # a reportlab flowable
 
