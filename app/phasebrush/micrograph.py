@@ -9,6 +9,7 @@ from phasebrush.arrays import Array, Floats, Mask, Shape
 from phasebrush.errors import InputError
 
 MOST_PIXELS = 1_000_000_000
+_BAND = 128  # rows
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
@@ -51,8 +52,10 @@ def gray(pixels: Array) -> Floats:
     """Luma as float32, in the pixels' own units. Equal channels give exactly their common value."""
     if pixels.ndim == 2:
         return pixels.astype(np.float32, "C")
-    red, green, blue = (pixels[..., channel].astype(np.float32, "C") for channel in range(3))
-    luma: Floats = green + _LUMA[0] * (red - green) + _LUMA[2] * (blue - green)
+    luma = np.empty(pixels.shape[:2], np.float32)
+    for top in range(0, len(pixels), _BAND):  # or a stitched section would need five float copies
+        red, green, blue = (pixels[top : top + _BAND, :, channel].astype(np.float32) for channel in range(3))
+        luma[top : top + _BAND] = green + _LUMA[0] * (red - green) + _LUMA[2] * (blue - green)
     return luma
 
 

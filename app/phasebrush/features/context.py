@@ -19,7 +19,7 @@ class ContextFeatures:
     def __init__(self, pixels: Array, side: int, job: Job, lighting: Lighting | None = None) -> None:
         self.shape = pixels.shape[0], pixels.shape[1]
         self._pixels, self._side = pixels, side
-        self._fine = TileCache()
+        self._fine = TileCache(self.shape)
         self._tiles = tiles_of(self.shape, side)
         self.lighting = lighting or Lighting.of(pixels, self._tiles, job)
         self._base = np.empty((BASE_PLANES, *(rounded_up(length) // 8 for length in self.shape)), np.float32)

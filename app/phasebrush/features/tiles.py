@@ -9,13 +9,15 @@ import numpy as np
 from phasebrush.arrays import Array, Shape, Window
 
 TILE = 512  # a multiple of 32, so that every pyramid level has the same grid in every tile
-CACHED_BYTES = 400_000_000  # of one field's tiles: every tile up to about 18 megapixels
+CACHED_BYTES = 440_000_000  # of one field's tiles: all of them up to about 20 megapixels
+_SECTION_PIXELS = 50_000_000  # past this few tiles could be kept anyway, and the memory is needed for the image
 
 
 class TileCache:
     """Features by tile. When it is full, only a tile that is in view or under the brush displaces another."""
 
-    def __init__(self) -> None:
+    def __init__(self, shape: Shape) -> None:
+        self._room = CACHED_BYTES // (5 if shape[0] * shape[1] > _SECTION_PIXELS else 1)
         self.nbytes = 0
         self._tiles: OrderedDict[tuple[int, int], list[Array]] = OrderedDict()
         self._lock = threading.Lock()
@@ -29,9 +31,9 @@ class TileCache:
                 return arrays
         arrays = compute()
         with self._lock:
-            while wanted and self.nbytes > CACHED_BYTES:
+            while wanted and self.nbytes > self._room:
                 self.nbytes -= sum(array.nbytes for array in self._tiles.popitem(last=False)[1])
-            if self.nbytes <= CACHED_BYTES and corner not in self._tiles:
+            if self.nbytes <= self._room and corner not in self._tiles:
                 self._tiles[corner] = arrays
                 self.nbytes += sum(array.nbytes for array in arrays)
         return arrays

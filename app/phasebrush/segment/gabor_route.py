@@ -29,7 +29,7 @@ class GaborFeatures:
             self._plane /= 257
         elif pixels.dtype.kind == "f" and self._plane.max() <= 1:
             self._plane *= 255
-        self._tiles = TileCache()
+        self._tiles = TileCache(self.shape)
 
     @property
     def nbytes(self) -> int:
