@@ -32,7 +32,9 @@ def write_report(record: GradingRecord, file: BinaryIO, job: Job) -> None:
         f"Image analysis of whole micrographs · {made}",
         " · ".join(filter(None, (SOFTWARE, f"grader {grader.id}" if grader else "", made))),
     )
-    page.details((label, value) for name, label in LABELS.items() if (value := getattr(record.details, name)))
+    # The project's one specimen name would mislabel a report on several.
+    labels = {name: label for name, label in LABELS.items() if name != "name" or len(record.summaries) < 2}
+    page.details((label, value) for name, label in labels.items() if (value := getattr(record.details, name)))
     if record.findings:
         _results(page, record)
         _method(page, record, corrosion)

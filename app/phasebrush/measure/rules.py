@@ -66,7 +66,7 @@ class Rules:
             f"diameter at most {self.greatest_size:g} {self.size_unit}" if self.greatest_size is not None else "",
             shapes.get(self.shape, ""),
         ]
-        return ", ".join(filter(None, parts)) or "all islands count"
+        return ", ".join(filter(None, parts)) or "no size or shape rule"
 
 
 @dataclass(frozen=True, slots=True)

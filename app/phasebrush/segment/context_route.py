@@ -103,7 +103,8 @@ def _with_forest(mixture: Mixture, rows: Array, labels: Labels, painted: int) ->
 
 
 def _votes(forest: Forest, points: Floats, classes: Labels) -> Floats:
-    """OPF's answer as scores, weaker where it is in doubt, so that a boundary can fall between two samples."""
+    """OPF's answer as scores, weaker where the posteriors are close, so that a boundary can fall between samples."""
     labels, doubt = forest.classify(points.reshape(len(points), -1).T)
-    votes: Floats = (labels == classes[:, None]) * (1 - doubt / np.float32(260))
+    lead = np.sqrt(2 * np.square(points[: len(classes) - 1]).sum(axis=0)).ravel()
+    votes: Floats = (labels == classes[:, None]) * (np.clip(lead, 0.01, 1) * (1 - doubt / np.float32(260)))
     return votes.reshape(-1, *points.shape[1:])

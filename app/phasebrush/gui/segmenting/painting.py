@@ -70,7 +70,9 @@ class Painting(QObject):
         self._show_strokes()
 
     def _show_strokes(self, changed: Window | None = None) -> None:
-        field, colours = self._workspace.field, colour_table(self._workspace.project.colours)
+        field = self._workspace.field
+        covering = field and 2 * sum(field.strokes.counts.values()) > field.strokes.size  # as an imported mask is
+        colours = colour_table(self._workspace.project.colours, 0.3 if covering else 1)
         layer = Layer(field.strokes, colours, "rimmed", level=10, draft=self._draft) if field else None
         self._page.canvas.set_layer("strokes", layer, changed)
 
