@@ -87,7 +87,7 @@ def one_blas_thread() -> Iterator[None]:
     global _blas_users, _blas_limit
     with _blas_lock:  # the limit is the process's, so the first thread in sets it and the last one out lifts it
         if not _blas_users:
-            _blas_limit = _blas().limit(limits=1, user_api="blas")
+            _blas_limit = _on_a_passing_thread(lambda: _blas().limit(limits=1, user_api="blas"))
         _blas_users += 1
     try:
         yield
@@ -95,7 +95,13 @@ def one_blas_thread() -> Iterator[None]:
         with _blas_lock:
             _blas_users -= 1
             if not _blas_users:
-                _blas_limit.restore_original_limits()
+                _on_a_passing_thread(_blas_limit.restore_original_limits)
+
+
+def _on_a_passing_thread(change: Callable[[], Result]) -> Result:
+    """threadpoolctl ignores every other thread for as long as the one that last set a limit is alive."""
+    with ThreadPoolExecutor(1) as passing:
+        return passing.submit(change).result()
 
 
 @cache
