@@ -10,7 +10,17 @@ import numpy as np
 
 from phasebrush.arrays import Array, Floats
 from phasebrush.features.context_layout import HALO, MARGIN
-from phasebrush.features.filters import compressed, energies, halved, local_shape, smoothed, store, texture
+from phasebrush.features.filters import (
+    compressed,
+    energies,
+    every_second,
+    halved,
+    local_shape,
+    smoothed,
+    softened,
+    store,
+    texture,
+)
 
 BASE_PLANES = 28  # five energies at each of four scales, five bands of gray, the gray itself and two of colour
 _GRAY_BANDS = np.linspace(-2, 2, 5, dtype=np.float32)[:, None, None]
@@ -25,11 +35,11 @@ def fine_planes(even: Floats, chroma: Floats) -> tuple[list[Array], Floats]:
     `even` is the tile's evened gray with `HALO` pixels all round, and `chroma` two colour planes at half that size.
     """
     blurred = smoothed(even[None])
-    half = _every_second(blurred)
+    half = every_second(blurred)
     soft = smoothed(half)
-    quarter = _every_second(soft)
+    quarter = every_second(soft)
     wide = smoothed(quarter)
-    finest = halved(energies(local_shape((even + 3 * blurred[0]) / 4)))
+    finest = halved(energies(local_shape(softened(even, blurred[0]))))
     shapes = [local_shape(blur[0]) for blur in (half, soft, wide)]
     colour = halved(chroma)
 
@@ -38,7 +48,7 @@ def fine_planes(even: Floats, chroma: Floats) -> tuple[list[Array], Floats]:
     pooled = [smoothed(halved(stack)) for stack in (finest, energies(shapes[0]), energies(shapes[1]))]
     at_4 = [*map(texture, pooled), wide, compressed(shapes[2][:3]), *_sizes(quarter[0], (3,)), smoothed(colour)]
 
-    bands = np.maximum(1 - np.abs(np.clip(_every_second(half), -2, 2) - _GRAY_BANDS), 0)
+    bands = np.maximum(1 - np.abs(np.clip(every_second(half), -2, 2) - _GRAY_BANDS), 0)
     rest = [halved(stack) for stack in (energies(shapes[2]), bands, quarter, colour)]
     base = np.concatenate([*(stack[:, ::2, ::2] for stack in pooled), *rest])
     edge = HALO // 8
@@ -94,10 +104,6 @@ def _repeat(operation: Callable[[Array, Array], Array], plane: Floats, start: in
     for turn in range(start, stop):
         plane = operation(plane, _OCTAGON[turn % 2])
     return plane
-
-
-def _every_second(planes: Floats) -> Floats:
-    return np.ascontiguousarray(planes[:, ::2, ::2])
 
 
 def _tier(stacks: list[Floats], halo: int) -> Array:

@@ -25,6 +25,16 @@ def halved(planes: Floats) -> Floats:
     return _binomial(planes, True)
 
 
+def every_second(planes: Floats) -> Floats:
+    """`halved`, for planes that are `smoothed` already."""
+    return np.ascontiguousarray(planes[:, ::2, ::2])
+
+
+def softened(plane: Floats, blurred: Floats) -> Floats:
+    """A plane mixed with its `smoothed` form: just enough blur to keep pixel noise out of its derivatives."""
+    return (plane + 3 * blurred) / 4
+
+
 @kernel()
 def _binomial(planes: Floats, halve: bool) -> Floats:
     count, height, width = planes.shape

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from phasebrush.arrays import Floats
-from phasebrush.features.filters import energies, halved, local_shape, smoothed
+from phasebrush.features.filters import energies, every_second, halved, local_shape, smoothed, softened
 
 _OCTAVES = 6
 _TEXTURED_OCTAVES = 3
@@ -26,7 +26,7 @@ def scale_planes(gray: Floats) -> list[list[Relief]]:
     octaves = []
     for octave in range(_OCTAVES):
         blur = smoothed(level)
-        shape = local_shape((level[0] + 3 * blur[0]) / 4)
+        shape = local_shape(softened(level[0], blur[0]))
         reliefs = [Relief(2**octave, shape[0], shape[1], shape[2])]
         if octave < _TEXTURED_OCTAVES:
             pooled = halved(energies(shape))
@@ -36,5 +36,5 @@ def scale_planes(gray: Floats) -> list[list[Relief]]:
                 alignment = np.hypot(cosine, sine) / (slope + np.float32(1e-6))
                 reliefs.append(Relief(2 ** (octave + depth), slope, valley, ridge, alignment))
         octaves.append(reliefs)
-        level = np.ascontiguousarray(blur[:, ::2, ::2])
+        level = every_second(blur)
     return octaves

@@ -89,10 +89,22 @@ class MainWindow(QMainWindow):
 
     def open_paths(self, paths: Sequence[Path]) -> None:
         """Open what the user has dropped, chosen or named: a project, images or folders."""
-        if images := [path for path in paths if not any(opener(path) for opener in self.openers)]:
+        if images := self.offer_to_openers(paths):
             remember("folder", str(images[0].absolute().parent))
             self.show_page("Segment")
             self.bridge.add_files(images)
+
+    def open_by_suffix(self, suffix: str, load: Callable[[Path], None]) -> None:
+        def opener(path: Path) -> bool:
+            if taken := path.suffix.lower() == suffix:
+                load(path)
+            return taken
+
+        self.openers.append(opener)
+
+    def offer_to_openers(self, paths: Sequence[Path]) -> list[Path]:
+        """Gives back the paths that none of them took."""
+        return [path for path in paths if not any(opener(path) for opener in self.openers)]
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):

@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from phasebrush.arrays import Labels, Window
-from phasebrush.compute import Job, parallel_map
+from phasebrush.compute import Job, each_with_progress, parallel_map
 from phasebrush.features.tiles import grown, tiles_of, within
 from phasebrush.marks import Marks
 from phasebrush.segment.mode_filter import mode_filter
@@ -34,10 +34,8 @@ def assemble(
     labels, doubt = placement.measured_part(strokes).dense(), np.zeros(strokes.shape, np.uint8)
     view = within(visible or window, window)
     tiles = sorted(tiles_of(shape, side), key=lambda tile: (not _overlap(tile, view), _distance(tile, view)))
-    done: list[Window] = []
 
     def finish(tile: Window) -> None:
-        job.check()
         around = grown(tile, 1, shape)
         found, unsure = classify(tile, visible is not None and _overlap(tile, view))
         found = found * ~placement.excluded[window][around]
@@ -49,10 +47,8 @@ def assemble(
         if on_tile:
             rows, columns = (slice(s.start + o.start, s.stop + o.start) for s, o in zip(tile, window, strict=True))
             on_tile((rows, columns), target)
-        done.append(tile)
-        job.progress(len(done), len(tiles))
 
-    parallel_map(finish, tiles)
+    each_with_progress(finish, tiles, job)
     return labels, doubt
 
 

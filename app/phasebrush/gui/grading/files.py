@@ -25,7 +25,7 @@ _GRADERS = f"phasebrush graders (*{GRADER_SUFFIX})"
 class GradingFiles:
     def __init__(self, window: MainWindow) -> None:
         self._window, self._workspace, self._run = window, window.workspace, window.tasks.run
-        window.openers.append(self._load_if_grader)
+        window.open_by_suffix(GRADER_SUFFIX, self._load_grader)
 
     def choose_images(self) -> None:
         self.add(choose_files(self._window, "Add images to grade"))
@@ -41,7 +41,7 @@ class GradingFiles:
 
     def add(self, paths: Sequence[Path]) -> None:
         """Images, folders and a table, as they were dropped or chosen."""
-        paths = [path for path in paths if not any(opener(path) for opener in self._window.openers)]
+        paths = self._window.offer_to_openers(paths)
         tables = [path for path in paths if path.suffix.lower() in TABLE_SUFFIXES and path.is_file()]
         if others := [path for path in paths if path not in tables]:
             self._run("Looking for images", partial(self._list, others, tables), self._name_folders)
@@ -80,11 +80,6 @@ class GradingFiles:
     def choose_grader(self) -> None:
         if path := choose_file(self._window, "Load a grader", _GRADERS):
             self._load_grader(path)
-
-    def _load_if_grader(self, path: Path) -> bool:
-        if is_grader := path.suffix.lower() == GRADER_SUFFIX:
-            self._load_grader(path)
-        return is_grader
 
     def _load_grader(self, path: Path) -> None:
         def load(_: Job) -> None:

@@ -26,7 +26,7 @@ class ModelActions(QObject):
         link = button("Train from the strokes", self._release.trigger, "link")
         self.notice = framed(column(self._heading, effect, link, spacing=2, margins=(12, 8, 8, 6)), "block")
         panel.add_notice(self.notice)
-        window.openers.append(self._load_if_model)
+        window.open_by_suffix(MODEL_SUFFIX, self._load)
         window.bridge.changed.connect(self._refresh)
 
     def _refresh(self) -> None:
@@ -46,11 +46,6 @@ class ModelActions(QObject):
     def _choose_model(self) -> None:
         if path := choose_file(self._window, "Load a model", _FILTER):
             self._load(path)
-
-    def _load_if_model(self, path: Path) -> bool:
-        if is_model := path.suffix.lower() == MODEL_SUFFIX:
-            self._load(path)
-        return is_model
 
     def _load(self, path: Path) -> None:
         then = "" if self._workspace.project.fields else " Open some images to segment them with it."
