@@ -73,7 +73,11 @@ class Painting(QObject):
         field = self._workspace.field
         covering = field and 2 * sum(field.strokes.counts.values()) > field.strokes.size  # as an imported mask is
         colours = colour_table(self._workspace.project.colours, 0.3 if covering else 1)
-        layer = Layer(field.strokes, colours, "rimmed", level=10, draft=self._draft) if field else None
+        layer = (
+            Layer(field.strokes, colours, "fill" if covering else "rimmed", level=10, draft=self._draft)
+            if field
+            else None
+        )
         self._page.canvas.set_layer("strokes", layer, changed)
 
     def _value(self, tool: BrushTool) -> int:
